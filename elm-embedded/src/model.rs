@@ -1,0 +1,106 @@
+//! A model of fixed capacity, for firmware.
+
+use crate::check::{self, Step, Violation};
+use crate::format::{LoadError, ModelFile};
+use crate::kernel::{Evaluation, EvaluationError, Kernel, Neuron, Values};
+
+/// A loaded model with room for any shape up to these capacities.
+///
+/// `STEPS` is the room for the on-line check, which takes about one step per term.
+#[derive(Clone, Debug)]
+pub struct Model<
+    const INPUTS: usize,
+    const OUTPUTS: usize,
+    const NEURONS: usize,
+    const STEPS: usize = 128,
+> {
+    // Plain arrays and counts stay memory-safe whichever bit of them flips.
+    pub(crate) kernel: Kernel<INPUTS, OUTPUTS>,
+    pub(crate) neurons: [Neuron<INPUTS, OUTPUTS>; NEURONS],
+    pub(crate) neuron_count: usize,
+    pub(crate) steps: [Step; STEPS],
+    pub(crate) step_count: usize,
+}
+
+impl<const INPUTS: usize, const OUTPUTS: usize, const NEURONS: usize, const STEPS: usize>
+    Model<INPUTS, OUTPUTS, NEURONS, STEPS>
+{
+    /// Loads the bytes of a model file, if it is intact, fits, and is proved for this arithmetic.
+    pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
+        Self::from_file(&ModelFile::parse(bytes)?)
+    }
+
+    /// As [`Self::load`], from a file that is already parsed.
+    pub fn from_file(file: &ModelFile<'_>) -> Result<Self, LoadError> {
+        if !file.is_proved() {
+            return Err(LoadError::Unproved);
+        }
+        Self::from_unproved_file(file)
+    }
+
+    /// Loads a model whether or not it is proved. Never drive a machine with the result.
+    pub fn from_unproved_file(file: &ModelFile<'_>) -> Result<Self, LoadError> {
+        let neuron_count = usize::from(file.shape().neurons);
+        if neuron_count > NEURONS {
+            return Err(LoadError::TooManyNeurons);
+        }
+        let mut neurons = [Neuron::ZERO; NEURONS];
+        let mut slots = neurons.iter_mut();
+        let kernel = Kernel::load(file, |neuron| {
+            if let Some(slot) = slots.next() {
+                *slot = neuron;
+            }
+        })?;
+        let mut steps = [Step::ZERO; STEPS];
+        let mut step_count = 0;
+        for step in file.steps() {
+            *steps.get_mut(step_count).ok_or(LoadError::TooManySteps)? = step;
+            step_count += 1;
+        }
+        Ok(Self {
+            kernel,
+            neurons,
+            neuron_count,
+            steps,
+            step_count,
+        })
+    }
+
+    /// How many inputs the model takes.
+    #[must_use]
+    pub fn inputs(&self) -> usize {
+        self.kernel.inputs
+    }
+
+    /// How many outputs it gives.
+    #[must_use]
+    pub fn outputs(&self) -> usize {
+        self.kernel.outputs
+    }
+
+    /// The outputs at `x`, which is clamped to the domain.
+    pub fn values(&self, x: &[f32]) -> Result<Values<OUTPUTS>, EvaluationError> {
+        self.kernel.values(self.used_neurons(), x)
+    }
+
+    /// The outputs and the analytic Jacobian at `x`, which is clamped to the domain.
+    pub fn evaluate(&self, x: &[f32]) -> Result<Evaluation<INPUTS, OUTPUTS>, EvaluationError> {
+        self.kernel.evaluate(self.used_neurons(), x)
+    }
+
+    /// Checks the stored constraints on values and first derivatives at an evaluated point.
+    ///
+    /// A proved model never fails this, unless memory or the processor has.
+    pub fn check(&self, point: &Evaluation<INPUTS, OUTPUTS>) -> Result<(), Violation> {
+        check::run(
+            self.steps.get(..self.step_count).unwrap_or(&self.steps),
+            point,
+        )
+    }
+
+    fn used_neurons(&self) -> &[Neuron<INPUTS, OUTPUTS>] {
+        self.neurons
+            .get(..self.neuron_count)
+            .unwrap_or(&self.neurons)
+    }
+}
