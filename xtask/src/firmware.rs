@@ -1,1 +1,0 @@
-//! Builds firmware and runs it in QEMU.
