@@ -6,7 +6,7 @@ mod tools;
 pub use qemu::Qemu;
 pub use tools::{Tool, ensure};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -72,7 +72,7 @@ pub fn output(command: &mut Command) -> Result<String> {
         .stderr(Stdio::inherit())
         .output()
         .with_context(|| format!("cannot start `{name}`"))?;
-    ensure!(
+    anyhow::ensure!(
         finished.status.success(),
         "`{name}` failed ({})",
         finished.status

@@ -71,7 +71,7 @@ pub fn ensure(tools: &[Tool]) -> Result<()> {
     let _alone = INSTALLING.lock().unwrap_or_else(PoisonError::into_inner);
 
     let missing = || tools.iter().filter(|tool| !tool.is_present());
-    let mut packages = Vec::new();
+    let mut packages: Vec<&str> = Vec::new();
     for tool in missing() {
         packages.extend(tool.debian_packages());
         if let Tool::ThumbTarget = tool {
