@@ -14,6 +14,8 @@ pub mod activation;
 pub mod check;
 pub mod format;
 pub mod kernel;
+#[cfg(feature = "nalgebra")]
+mod linalg;
 mod model;
 
 pub use activation::Activation;

@@ -14,7 +14,14 @@
 //! A network smaller than the capacity is padded with zeros, which changes no bit of a result:
 //! the sums start from +0, so none of them ends as −0.
 
+#[cfg(all(target_arch = "arm", target_os = "none", target_abi = "eabihf"))]
+mod cortex_m4;
 mod portable;
+
+#[cfg(all(target_arch = "arm", target_os = "none", target_abi = "eabihf"))]
+use cortex_m4::{sum_values, sum_with_slopes};
+#[cfg(not(all(target_arch = "arm", target_os = "none", target_abi = "eabihf")))]
+use portable::{sum_values, sum_with_slopes};
 
 use crate::activation::{Activation, STEPS_PER_UNIT};
 use crate::format::{LoadError, ModelFile};
@@ -160,7 +167,7 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Kernel<INPUTS, OUTPUTS> {
     ) -> Result<Values<OUTPUTS>, EvaluationError> {
         let (inputs, clamped) = self.clamp(x)?;
         let offsets = self.offsets(&inputs);
-        let sums = portable::sum_values(self.activation, neurons, &offsets);
+        let sums = sum_values(self.activation, neurons, &offsets);
         let values = self.add_linear_part(sums, &offsets);
         require_finite(&values)?;
         Ok(Values { values, clamped })
@@ -174,7 +181,7 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Kernel<INPUTS, OUTPUTS> {
     ) -> Result<Evaluation<INPUTS, OUTPUTS>, EvaluationError> {
         let (inputs, clamped) = self.clamp(x)?;
         let offsets = self.offsets(&inputs);
-        let (sums, mut jacobian) = portable::sum_with_slopes(self.activation, neurons, &offsets);
+        let (sums, mut jacobian) = sum_with_slopes(self.activation, neurons, &offsets);
         let values = self.add_linear_part(sums, &offsets);
         for (slopes, linear) in jacobian.iter_mut().zip(&self.linear) {
             for (slope, weight) in slopes.iter_mut().zip(linear) {
