@@ -34,12 +34,13 @@ impl Activation {
 
     /// Bounds the error of [`Self::centred_sigmoid`] for every finite f32.
     ///
-    /// `cargo xtask sweep` establishes it by trying them all.
+    /// `cargo xtask sweep` establishes it by trying them all. It also shows that no result lies
+    /// beyond ±½, and that the table gives exactly ±½ for |t| ≥ 127.
     #[must_use]
     pub const fn error_bound(self) -> f64 {
         match self {
-            Self::Table => 1.3e-7,
-            Self::Micromath => 1.3e-7,
+            Self::Table => 1.28e-7,
+            Self::Micromath => 9.0e-8,
         }
     }
 }
