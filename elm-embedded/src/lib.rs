@@ -12,11 +12,14 @@
 
 pub mod activation;
 pub mod check;
+pub mod control;
 pub mod format;
 pub mod kernel;
 #[cfg(feature = "nalgebra")]
 mod linalg;
+pub mod link;
 mod model;
+pub mod rig;
 
 pub use activation::Activation;
 pub use check::Violation;

@@ -1,0 +1,223 @@
+//! A rolling CRC of the loaded model and the activation table: a slice each tick.
+
+use crate::activation::table::CUBICS;
+use crate::check::Step;
+use crate::kernel::{Kernel, Neuron};
+use crate::model::Model;
+
+const TABLE_TICKS: usize = 64;
+const NEURON_TICKS: usize = 16;
+const STEP_TICKS: usize = 16;
+const NEURONS_FROM: usize = TABLE_TICKS;
+const STEPS_FROM: usize = NEURONS_FROM + NEURON_TICKS;
+const DOMAIN_AT: usize = STEPS_FROM + STEP_TICKS;
+const LINEAR_AT: usize = DOMAIN_AT + 1;
+/// A pass takes under a second. A bit that flips just behind the cursor is found in the next.
+const PASS_TICKS: usize = LINEAR_AT + 1;
+const _: () = assert!(PASS_TICKS <= super::TICK_HZ as usize);
+
+type Table = [[f32; 4]; 256];
+
+/// The compiler computes this, so a table that is already corrupt at boot is found too.
+#[allow(clippy::indexing_slicing, reason = "runs at compile time")]
+const TABLE_CRC: Crc = {
+    let (numbers, mut crc, mut index) = (CUBICS.as_flattened(), Crc::START, 0);
+    while index < numbers.len() {
+        crc = crc.word(numbers[index].to_bits());
+        index += 1;
+    }
+    crc
+};
+
+/// CRC-32 with the primitive polynomial x³² + x⁷ + x⁶ + x² + 1, most significant bit first.
+///
+/// It finds any one or two flipped bits and any burst of up to 32. So few terms make a word cost
+/// six shifts, a third of the time of a table-driven CRC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Crc(u32);
+
+impl Crc {
+    const START: Self = Self(u32::MAX);
+
+    #[inline(always)]
+    const fn word(self, word: u32) -> Self {
+        // v·x³² ≡ v·(x⁷ + x⁶ + x² + 1). The seven bits that overflow are folded in first.
+        let v = self.0 ^ word;
+        let v = v ^ (v >> 25) ^ (v >> 26) ^ (v >> 30);
+        Self(v ^ (v << 2) ^ (v << 6) ^ (v << 7))
+    }
+
+    #[inline(always)]
+    fn floats(self, numbers: &[f32]) -> Self {
+        numbers.iter().fold(self, |crc, x| crc.word(x.to_bits()))
+    }
+
+    #[inline(always)]
+    fn count(self, count: usize) -> Self {
+        self.word(count as u32 ^ (count as u64 >> 32) as u32)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Monitor {
+    expected: Crc,
+    running: Crc,
+    cursor: usize,
+    /// The verdict of the latest whole pass.
+    intact: bool,
+}
+
+impl Monitor {
+    /// `model` has just come from a file whose own CRC held.
+    pub(super) fn new<const CHANNELS: usize, const NEURONS: usize>(
+        model: Option<&Model<CHANNELS, CHANNELS, NEURONS>>,
+    ) -> Self {
+        let slices = NEURONS_FROM..PASS_TICKS;
+        Self {
+            expected: slices.fold(TABLE_CRC, |crc, cursor| add_model(crc, model, cursor)),
+            running: Crc::START,
+            cursor: 0,
+            intact: true,
+        }
+    }
+
+    /// Reads the next slice, and says whether memory was intact in the latest whole pass.
+    #[inline]
+    pub(super) fn advance<const CHANNELS: usize, const NEURONS: usize>(
+        &mut self,
+        model: Option<&Model<CHANNELS, CHANNELS, NEURONS>>,
+    ) -> bool {
+        // The compiler may assume that neither changes, which is the very thing in question.
+        let (table, model) = core::hint::black_box((&CUBICS, model));
+        self.advance_over(table, model)
+    }
+
+    #[inline]
+    fn advance_over<const CHANNELS: usize, const NEURONS: usize>(
+        &mut self,
+        table: &Table,
+        model: Option<&Model<CHANNELS, CHANNELS, NEURONS>>,
+    ) -> bool {
+        self.running = if self.cursor < TABLE_TICKS {
+            let rows = share(table, TABLE_TICKS, self.cursor);
+            rows.iter().fold(self.running, |crc, row| crc.floats(row))
+        } else {
+            add_model(self.running, model, self.cursor)
+        };
+        self.cursor += 1;
+        if self.cursor >= PASS_TICKS {
+            self.intact = self.running == self.expected;
+            (self.running, self.cursor) = (Crc::START, 0);
+        }
+        self.intact
+    }
+}
+
+/// The patterns name every field, so that a new one cannot be forgotten.
+fn add_model<const CHANNELS: usize, const NEURONS: usize>(
+    crc: Crc,
+    model: Option<&Model<CHANNELS, CHANNELS, NEURONS>>,
+    cursor: usize,
+) -> Crc {
+    let Some(Model {
+        kernel,
+        neurons,
+        neuron_count,
+        steps,
+        step_count,
+    }) = model
+    else {
+        return crc;
+    };
+    let Kernel {
+        inputs,
+        outputs,
+        activation,
+        low,
+        high,
+        centre,
+        linear,
+        bias,
+    } = kernel;
+    match cursor {
+        ..STEPS_FROM => {
+            let neurons = share(neurons, NEURON_TICKS, cursor.wrapping_sub(NEURONS_FROM));
+            neurons.iter().fold(crc, add_neuron)
+        }
+        STEPS_FROM..DOMAIN_AT => {
+            let steps = share(steps, STEP_TICKS, cursor - STEPS_FROM);
+            steps.iter().fold(crc, add_step)
+        }
+        DOMAIN_AT => {
+            let crc = crc.count(*inputs).count(*outputs).word(*activation as u32);
+            crc.floats(low).floats(high).floats(centre)
+        }
+        _ => {
+            let crc = crc.count(*neuron_count).count(*step_count);
+            crc.floats(linear.as_flattened()).floats(bias)
+        }
+    }
+}
+
+#[inline(always)]
+fn add_neuron<const CHANNELS: usize>(crc: Crc, neuron: &Neuron<CHANNELS, CHANNELS>) -> Crc {
+    let Neuron {
+        bias,
+        weights,
+        read_out,
+    } = neuron;
+    crc.word(bias.to_bits()).floats(weights).floats(read_out)
+}
+
+#[inline(always)]
+fn add_step(crc: Crc, step: &Step) -> Crc {
+    let Step {
+        operation,
+        row,
+        column,
+        factor,
+    } = step;
+    let packed = u32::from_le_bytes([operation.0, *row, *column, 0]);
+    crc.word(packed).word(factor.to_bits())
+}
+
+/// Part `index` of `items`, cut into `parts`.
+#[inline(always)]
+fn share<Item, const COUNT: usize>(items: &[Item; COUNT], parts: usize, index: usize) -> &[Item] {
+    let mut shares = items.chunks(COUNT.div_ceil(parts).max(1));
+    shares.nth(index).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_shifts_compute_the_stated_crc() {
+        const STATED: crc::Algorithm<u32> = crc::Algorithm {
+            poly: 1 << 7 | 1 << 6 | 1 << 2 | 1,
+            ..crc::CRC_32_MPEG_2
+        };
+        let reference = crc::Crc::<u32>::new(&STATED);
+        let mut digest = reference.digest();
+        for number in CUBICS.as_flattened() {
+            digest.update(&number.to_be_bytes());
+        }
+        assert_eq!(TABLE_CRC.0, digest.finalize());
+    }
+
+    #[test]
+    fn every_flipped_bit_of_the_table_is_found_within_two_passes() {
+        let no_model = None::<&Model<1, 1, 1>>;
+        let mut clean = Monitor::new(no_model);
+        for bit in 0..size_of::<Table>() * 8 {
+            // Each flip comes at another phase of the pass.
+            assert!(clean.advance(no_model));
+            let (mut monitor, mut table) = (clean.clone(), CUBICS);
+            let number = &mut table.as_flattened_mut()[bit / 32];
+            *number = f32::from_bits(number.to_bits() ^ 1 << (bit % 32));
+            let found = (0..2 * PASS_TICKS).any(|_| !monitor.advance_over(&table, no_model));
+            assert!(found, "bit {bit}");
+        }
+    }
+}
