@@ -133,7 +133,7 @@ pub struct Gains {
 impl Gains {
     /// Names the first gain that is out of range.
     pub fn check(&self) -> Result<(), Setting> {
-        let is_gain = |gain: f32| gain == 0.0 || is_positive(gain);
+        let is_gain = |gain: f32| (0.0..f32::INFINITY).contains(&gain);
         require(is_gain(self.kp), Setting::Kp)?;
         require(is_gain(self.ki), Setting::Ki)?;
         require(is_gain(self.lead), Setting::Lead)?;
@@ -223,7 +223,7 @@ impl<const CHANNELS: usize> Rig<'_, CHANNELS> {
 }
 
 fn is_positive(x: f32) -> bool {
-    x > 0.0 && x.is_finite()
+    x > 0.0 && x < f32::INFINITY
 }
 
 fn require<Culprit>(holds: bool, culprit: Culprit) -> Result<(), Culprit> {

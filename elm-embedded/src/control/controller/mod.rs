@@ -77,7 +77,10 @@ impl<'a, const CHANNELS: usize, const NEURONS: usize> Controller<'a, CHANNELS, N
     /// A refused model changes nothing.
     pub fn load(&mut self, file: &ModelFile<'_>) -> Result<(), ModelError> {
         self.rig.accepts(file)?;
-        self.model = Some(Model::from_file(file)?);
+        match Model::from_file(file) {
+            Ok(model) => self.model = Some(model),
+            Err(cause) => return Err(cause.into()),
+        }
         self.monitor = Monitor::new(self.model.as_ref());
         self.stop();
         Ok(())

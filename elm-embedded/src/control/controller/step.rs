@@ -27,7 +27,18 @@ impl<const CHANNELS: usize, const NEURONS: usize> Controller<'_, CHANNELS, NEURO
         sensors: &mut impl Sensors<CHANNELS>,
         valves: &mut Valves<Pwm, Enable, CHANNELS>,
     ) {
-        let set = match self.step(seconds, emergency_stop, sensors.read()) {
+        let duties = self.step(seconds, emergency_stop, sensors.read());
+        self.apply(duties, valves);
+    }
+
+    /// Sets the valves to a result of [`Self::step`], and trips if that fails.
+    #[inline]
+    pub fn apply<Pwm: SetDutyCycle, Enable: OutputPin>(
+        &mut self,
+        duties: Option<[f32; CHANNELS]>,
+        valves: &mut Valves<Pwm, Enable, CHANNELS>,
+    ) {
+        let set = match duties {
             Some(duties) => valves.drive(&duties),
             None => valves.make_safe(),
         };

@@ -1,0 +1,103 @@
+//! The way to safe valves that needs nothing of the loop: for stalls, panics and faults.
+#![allow(unsafe_code, reason = "these handlers cannot borrow the loop's pins")]
+
+use crate::hal::gpio::{PB5, PinState};
+use crate::hal::pac::{GPIOB, TIM3};
+use core::convert::Infallible;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use cortex_m::interrupt;
+use cortex_m_rt::{ExceptionFrame, exception};
+use elm_embedded::link::CHANNELS;
+use embedded_hal::digital::{ErrorType, OutputPin};
+
+/// The level last written to the enable pin. QEMU's GPIO cannot be read back.
+static ENABLED: AtomicBool = AtomicBool::new(false);
+
+/// Sets enable low and every duty to zero, at once and from any context.
+pub fn make_safe() {
+    write_enable(false);
+    // SAFETY: each access is one whole write, and any other writer runs before or after it.
+    let timer = unsafe { TIM3::steal() };
+    for channel in 0..CHANNELS {
+        timer.ccr(channel).reset();
+    }
+}
+
+/// The enable pin's level, and the compare registers as fractions of the timer's period.
+#[must_use]
+pub fn outputs() -> (bool, [f32; CHANNELS]) {
+    // SAFETY: this only reads.
+    let timer = unsafe { TIM3::steal() };
+    let period = (timer.arr().read().bits() + 1) as f32;
+    let duties = core::array::from_fn(|channel| timer.ccr(channel).read().bits() as f32 / period);
+    (ENABLED.load(Relaxed), duties)
+}
+
+fn write_enable(high: bool) {
+    // SAFETY: a write to the set/reset register touches no other pin.
+    let port = unsafe { GPIOB::steal() };
+    port.bsrr().write(|pins| {
+        if high {
+            pins.bs5().set_bit()
+        } else {
+            pins.br5().set_bit()
+        }
+    });
+    ENABLED.store(high, Relaxed);
+}
+
+/// The enable pin. A tick that has overrun cannot raise it again.
+pub(crate) struct Enable(());
+
+impl Enable {
+    pub(crate) fn new(pin: PB5) -> Self {
+        pin.into_push_pull_output_in_state(PinState::Low);
+        Self(())
+    }
+}
+
+impl ErrorType for Enable {
+    type Error = Infallible;
+}
+
+impl OutputPin for Enable {
+    fn set_low(&mut self) -> Result<(), Infallible> {
+        write_enable(false);
+        Ok(())
+    }
+
+    fn set_high(&mut self) -> Result<(), Infallible> {
+        interrupt::free(|_| write_enable(!crate::clock::is_late()));
+        Ok(())
+    }
+}
+
+/// Makes the valves safe before anything that could itself fail, then waits for the watchdog.
+fn halt(last_words: impl FnOnce()) -> ! {
+    interrupt::disable();
+    make_safe();
+    // A fault within the logger must not log again.
+    static HALTED: AtomicBool = AtomicBool::new(false);
+    if !HALTED.swap(true, Relaxed) {
+        last_words();
+    }
+    loop {
+        cortex_m::asm::wfi();
+    }
+}
+
+/// Leaving out the message and the place saves 3 KiB of flash. A debugger's backtrace shows them.
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    halt(|| defmt::error!("panic"))
+}
+
+#[exception]
+unsafe fn HardFault(frame: &ExceptionFrame) -> ! {
+    halt(|| defmt::error!("hard fault at {=u32:#x}", frame.pc()))
+}
+
+#[exception]
+unsafe fn DefaultHandler(number: i16) {
+    halt(|| defmt::error!("unexpected interrupt {=i16}", number))
+}

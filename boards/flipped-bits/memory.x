@@ -1,0 +1,6 @@
+/* The STM32F405. The host fills the fourth sector, as it does for the application. */
+MEMORY
+{
+  FLASH : ORIGIN = 0x08000000, LENGTH = 48K
+  RAM : ORIGIN = 0x20000000, LENGTH = 128K
+}

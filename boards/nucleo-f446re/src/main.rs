@@ -1,0 +1,18 @@
+//! The valve controller on the NUCLEO-F446RE.
+#![no_std]
+#![no_main]
+
+use app::hal::rcc::RccExt;
+use cortex_m_rt::{entry, exception};
+use defmt_rtt as _;
+
+#[entry]
+fn main() -> ! {
+    // The internal 16 MHz needs no crystal, and is ample for a tick.
+    app::run::<app::Hardware>(RccExt::constrain)
+}
+
+#[exception]
+fn SysTick() {
+    app::clock::on_tick();
+}
