@@ -1,0 +1,228 @@
+//! Parses a whole constraint: its comparisons, and the region after `where`.
+
+use super::expression::{Expression, MAX_ABSOLUTES, Parser, SHAPES};
+use super::lexer::{Fault, Kind, quote_name};
+use super::linear::{Derivative, Inequality, Linear, Quantity};
+use super::number::ten;
+use super::{Constraint, Names, Wording};
+use num_traits::{Signed, Zero};
+use std::ops::Range;
+use std::sync::Arc;
+
+const MAX_CONDITIONS: usize = 64;
+/// The device holds constants as f32, the prover as f64.
+const MAX_DEVICE_EXPONENT: i32 = 37;
+const MAX_HOST_EXPONENT: i32 = 300;
+
+/// Sides that are compared, from the smallest to the largest.
+struct Chain {
+    sides: Vec<(Expression, Range<usize>)>,
+    /// Where `=` stands, if that joins the sides.
+    equality: Option<usize>,
+}
+
+pub(super) fn parse(text: &str, names: Arc<Names>) -> Result<Constraint, Fault> {
+    let mut parser = Parser::new(text, &names)?;
+    let (inequalities, wording) = match parser.function() {
+        Some(shape) if SHAPES.contains(&shape) => parser.shape(shape)?,
+        _ => parser.comparison()?,
+    };
+    let claim_end = parser.consumed;
+    let mut conditions = Vec::new();
+    let mut keyword = "where";
+    while parser.token.kind != Kind::End {
+        parser.keyword(keyword)?;
+        parser.condition(&mut conditions)?;
+        keyword = "and";
+    }
+    let text = text.to_owned();
+    Ok(Constraint {
+        text,
+        inequalities,
+        conditions,
+        wording,
+        claim_end,
+        names,
+    })
+}
+
+impl Parser<'_> {
+    fn keyword(&mut self, keyword: &str) -> Result<(), Fault> {
+        match self.spelling() {
+            word if word == keyword => self.advance(),
+            "and" => self.fault("write each constraint on its own; `and` belongs after `where`"),
+            "or" => self.fault("`or` is not convex; write one constraint for each region"),
+            "," => {
+                self.fault("unexpected `,`; the decimal mark is `.`, and `and` joins conditions")
+            }
+            _ => self.fault(format!(
+                "expected an operator such as `*`, `{keyword}`, or the end"
+            )),
+        }
+    }
+
+    fn shape(&mut self, shape: &str) -> Result<(Vec<Inequality>, Wording), Fault> {
+        self.advance()?;
+        self.expect('(')?;
+        let output = self.output()?;
+        self.expect(',')?;
+        let input = self.input()?;
+        self.expect(')')?;
+        let along = vec![input; if shape.ends_with("creasing") { 1 } else { 2 }];
+        let term = Linear::of(Quantity::Derivative(Derivative::new(output, &along)));
+        let rises = matches!(shape, "increasing" | "convex");
+        let sum = if rises { term } else { term.negated() };
+        let inputs = format!(", {}", quote_name(&self.names.inputs[input])).repeat(along.len());
+        let output = quote_name(&self.names.outputs[output]);
+        let comparison = if rises { ">=" } else { "<=" };
+        let wording = Wording::Shape(format!("d({output}{inputs}) {comparison} 0"));
+        Ok((
+            vec![Inequality {
+                sum,
+                absolutes: Vec::new(),
+            }],
+            wording,
+        ))
+    }
+
+    fn comparison(&mut self) -> Result<(Vec<Inequality>, Wording), Fault> {
+        let start = self.token.span.start;
+        let chain = self.chain()?;
+        if let Some(at) = chain.equality {
+            let message = "`=` on an output cannot be proved, as the device rounds; \
+                           write a narrow band, such as `0.99 <= y <= 1.01`";
+            return Err(Fault(at, message.into()));
+        }
+        let inequalities = chain.inequalities()?;
+        if inequalities
+            .iter()
+            .any(|inequality| inequality.derivatives().next().is_none())
+        {
+            let message = "this says nothing about an output; a range of inputs belongs \
+                           in [domain] or after `where`";
+            return Err(Fault(start, message.into()));
+        }
+        let spans = chain.sides.into_iter().map(|(_, span)| span);
+        Ok((inequalities, Wording::Sides(spans.collect())))
+    }
+
+    /// Adds the half-spaces, each `… ≥ 0`, of one condition.
+    fn condition(&mut self, conditions: &mut Vec<Linear>) -> Result<(), Fault> {
+        let start = self.token.span.start;
+        let fault = |message: &str| Err(Fault(start, message.to_owned()));
+        for inequality in self.chain()?.inequalities()? {
+            if inequality.derivatives().next().is_some() {
+                return fault("a condition after `where` may name inputs only");
+            }
+            if inequality.forms().all(Linear::is_constant) {
+                return fault("this condition names no input");
+            }
+            if conditions.len() + (1 << inequality.absolutes.len()) > MAX_CONDITIONS {
+                return fault(&format!(
+                    "past the limit of {MAX_CONDITIONS} faces of a region"
+                ));
+            }
+            // sum ≥ Σ|terms| holds just where it does for every choice of signs.
+            for signs in 0..1usize << inequality.absolutes.len() {
+                let mut face = inequality.sum.clone();
+                for (place, term) in inequality.absolutes.iter().enumerate() {
+                    face.add(&if signs >> place & 1 == 0 {
+                        term.negated()
+                    } else {
+                        term.clone()
+                    });
+                }
+                conditions.push(face.times(&face.scale().recip()));
+            }
+        }
+        Ok(())
+    }
+
+    fn chain(&mut self) -> Result<Chain, Fault> {
+        let mut sides = vec![self.side()?];
+        let relation = self.token.clone();
+        while matches!(self.token.kind, Kind::AtMost | Kind::AtLeast | Kind::Equals) {
+            if self.token.kind != relation.kind {
+                return self.fault("the comparisons of a band must point the same way");
+            }
+            if sides.len() == 3 {
+                return self.fault("at most two comparisons can be chained");
+            }
+            self.advance()?;
+            sides.push(self.side()?);
+        }
+        if sides.len() == 1 {
+            return self.fault("expected `<=`, `>=`, or an operator such as `*`");
+        }
+        if relation.kind == Kind::AtLeast {
+            sides.reverse();
+        }
+        let equality = (relation.kind == Kind::Equals).then_some(relation.span.start);
+        Ok(Chain { sides, equality })
+    }
+
+    fn side(&mut self) -> Result<(Expression, Range<usize>), Fault> {
+        let start = self.token.span.start;
+        Ok((self.sum()?, start..self.consumed))
+    }
+}
+
+impl Chain {
+    fn inequalities(&self) -> Result<Vec<Inequality>, Fault> {
+        let mut inequalities = Vec::new();
+        for pair in self.sides.windows(2) {
+            let ((smaller, span), (larger, _)) = (&pair[0], &pair[1]);
+            inequalities.push(at_most(smaller, larger, span.start)?);
+            if self.equality.is_some() {
+                inequalities.push(at_most(larger, smaller, span.start)?);
+            }
+        }
+        Ok(inequalities)
+    }
+}
+
+fn at_most(smaller: &Expression, larger: &Expression, at: usize) -> Result<Inequality, Fault> {
+    let mut sum = smaller.linear.negated();
+    sum.add(&larger.linear);
+    let subtracted = smaller
+        .absolutes
+        .iter()
+        .map(|term| (term, term.factor.clone()));
+    let added = larger.absolutes.iter().map(|term| (term, -&term.factor));
+    let mut absolutes = Vec::new();
+    for (term, factor) in subtracted
+        .chain(added)
+        .filter(|(_, factor)| !factor.is_zero())
+    {
+        if factor.is_negative() {
+            let message = "`abs` may stand on the smaller side only, as in `abs(y) <= 1`";
+            return Err(Fault(term.at, message.into()));
+        }
+        absolutes.push(term.inside.times(&factor));
+    }
+    if absolutes.len() > MAX_ABSOLUTES {
+        return Err(Fault(
+            at,
+            format!("past the limit of {MAX_ABSOLUTES} `abs` terms"),
+        ));
+    }
+    let inequality = Inequality { sum, absolutes };
+    let on_device = inequality.is_checked_on_device();
+    let exponent = if on_device {
+        MAX_DEVICE_EXPONENT
+    } else {
+        MAX_HOST_EXPONENT
+    };
+    let limit = ten().pow(exponent);
+    if inequality
+        .forms()
+        .flat_map(Linear::terms)
+        .any(|(_, c)| c.abs() > limit)
+    {
+        return Err(Fault(
+            at,
+            format!("a number here is past the limit of 1e{exponent}"),
+        ));
+    }
+    Ok(inequality)
+}
