@@ -1,1 +1,169 @@
-//! Not built yet.
+//! A model as one dependency-free C99 header, with the kernel's arithmetic bit for bit.
+
+mod literal;
+
+use crate::predict::Predictor;
+use crate::{Error, ErrorKind, Model, Result};
+use elm_embedded::{ARITHMETIC_REVISION, Activation, ModelFile, activation};
+use literal::{floats, lines, list, matrix, string};
+
+const TEMPLATE: &str = include_str!("template.h");
+/// Leaves room for the longest suffix within the 63 characters that C99 tells apart.
+const MAX_PREFIX_LENGTH: usize = 32;
+const SELF_TEST_POINTS: usize = 4;
+
+/// The header, whose names start with `celm_` and `CELM_`.
+///
+/// Only the table activation can be exported. An unproved model can, and the header says so.
+pub fn header(model: &Model) -> Result<String> {
+    header_with_prefix(model, "celm")
+}
+
+/// As [`header`], with another start to its names, so that one program can hold several models.
+pub fn header_with_prefix(model: &Model, prefix: &str) -> Result<String> {
+    check_prefix(prefix)?;
+    let bytes = model.to_bytes();
+    let file = crate::predict::parse(&bytes)?;
+    if file.shape().activation != Activation::Table {
+        return Err(Error::new(
+            ErrorKind::Model,
+            "the C export covers only the table activation: this model's error bound is for \
+             micromath's exponential, which is Rust code. Train it with `activation = \"table\"`",
+        ));
+    }
+    let status = if file.is_proved() {
+        "Its constraints and error bounds are proved for this arithmetic."
+    } else {
+        "THIS MODEL IS NOT PROVED. Run `celm verify --out`, and export the result."
+    };
+    let rename = |source: &str| {
+        let pieces = source.split("CELM_");
+        let pieces = pieces.map(|piece| piece.replace("celm_", &format!("{prefix}_")));
+        let upper = format!("{}_", prefix.to_ascii_uppercase());
+        pieces.collect::<Vec<_>>().join(&upper)
+    };
+    // The user's text goes in last, so that nothing in it is renamed.
+    let facts = facts(model, &file)
+        .into_iter()
+        .map(|(name, value)| format!("#define {} {value}", rename(name)));
+    Ok(
+        rename(&TEMPLATE.replace("@constants@", &constants(model, &file)?))
+            .replace("@status@", status)
+            .replace("@facts@", &facts.collect::<Vec<_>>().join("\n")),
+    )
+}
+
+fn check_prefix(prefix: &str) -> Result<()> {
+    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
+    if prefix.starts_with(|c: char| c.is_ascii_lowercase())
+        && prefix.chars().all(allowed)
+        && prefix.len() <= MAX_PREFIX_LENGTH
+    {
+        return Ok(());
+    }
+    let message = format!(
+        "the prefix {prefix:?} must start with a-z, and have at most {MAX_PREFIX_LENGTH} of a-z, 0-9 and _"
+    );
+    Err(Error::new(ErrorKind::Spec, message))
+}
+
+/// Macros, which cost no flash unless they are used.
+fn facts(model: &Model, file: &ModelFile<'_>) -> Vec<(&'static str, String)> {
+    let shape = file.shape();
+    let mut facts = vec![
+        ("CELM_SHA256", string(&model.hash())),
+        ("CELM_PROVED", u8::from(file.is_proved()).to_string()),
+        ("CELM_ARITHMETIC_REVISION", ARITHMETIC_REVISION.to_string()),
+        ("CELM_INPUTS", shape.inputs.to_string()),
+        ("CELM_OUTPUTS", shape.outputs.to_string()),
+        ("CELM_NEURONS", shape.neurons.to_string()),
+        (
+            "CELM_INPUT_NAMES",
+            list(file.inputs().map(|x| string(x.name))),
+        ),
+        (
+            "CELM_INPUT_UNITS",
+            list(file.inputs().map(|x| string(x.unit))),
+        ),
+        (
+            "CELM_OUTPUT_NAMES",
+            list(file.outputs().map(|y| string(y.name))),
+        ),
+        (
+            "CELM_OUTPUT_UNITS",
+            list(file.outputs().map(|y| string(y.unit))),
+        ),
+        ("CELM_CONSTRAINTS", file.constraints().count().to_string()),
+    ];
+    if file.constraints().next().is_some() {
+        let texts = lines(file.constraints().map(string));
+        facts.push(("CELM_CONSTRAINT_TEXTS", texts.replace('\n', " \\\n")));
+    }
+    if file.is_proved() {
+        let bounds: Vec<f32> = file.error_bounds().collect();
+        let (values, slopes) = bounds.split_at(shape.outputs.into());
+        facts.push(("CELM_VALUE_ERROR_BOUNDS", floats(values)));
+        facts.push((
+            "CELM_JACOBIAN_ERROR_BOUNDS",
+            matrix(slopes, shape.inputs.into()),
+        ));
+    }
+    facts
+}
+
+fn constants(model: &Model, file: &ModelFile<'_>) -> Result<String> {
+    let (inputs, outputs) = (file.inputs().count(), file.outputs().count());
+    let weights: Vec<f32> = file.weights().collect();
+    let (bias, rest) = weights.split_at(outputs);
+    let (linear, neurons) = rest.split_at(outputs * inputs);
+    // C has no empty arrays. The loop never reaches this neuron.
+    let spare = vec![0.0; 1 + inputs + outputs];
+    let neurons = if neurons.is_empty() { &spare } else { neurons };
+    let neurons = neurons.chunks(spare.len()).map(|neuron| {
+        let (weights, read_out) = neuron[1..].split_at(inputs);
+        list([literal::float(neuron[0]), floats(weights), floats(read_out)])
+    });
+    let by_input = |number: fn(elm_embedded::format::Input<'_>) -> f32| {
+        list(file.inputs().map(number).map(literal::float))
+    };
+    let cubics = activation::table().iter().map(|cubic| floats(cubic));
+    let definitions = [
+        ("float celm_low[CELM_INPUTS]", by_input(|x| x.low)),
+        ("float celm_high[CELM_INPUTS]", by_input(|x| x.high)),
+        ("float celm_centre_[CELM_INPUTS]", by_input(|x| x.centre)),
+        ("float celm_bias_[CELM_OUTPUTS]", floats(bias)),
+        (
+            "float celm_linear_[CELM_OUTPUTS][CELM_INPUTS]",
+            lines(linear.chunks(inputs).map(floats)),
+        ),
+        ("celm_neuron_ celm_neurons_[]", lines(neurons)),
+        ("float celm_cubics_[256][4]", lines(cubics)),
+        (
+            "celm_point_ celm_points_[]",
+            lines(known_points(model, file)?),
+        ),
+    ];
+    let definitions = definitions.map(|(name, value)| format!("static const {name} = {value};"));
+    Ok(definitions.join("\n"))
+}
+
+/// Points spread over the domain, with the kernel's results there.
+fn known_points(model: &Model, file: &ModelFile<'_>) -> Result<Vec<String>> {
+    const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
+    let predictor = Predictor::new(model)?;
+    let mut fraction = 0.0;
+    let mut point = || {
+        let x = file.inputs().map(|x| {
+            fraction = (fraction + GOLDEN_RATIO).fract();
+            (f64::from(x.low) * (1.0 - fraction) + f64::from(x.high) * fraction) as f32
+        });
+        let x: Vec<f32> = x.collect();
+        let known = predictor.evaluate(&x)?;
+        Ok(list([
+            floats(&x),
+            floats(&known.values),
+            matrix(&known.jacobian, x.len()),
+        ]))
+    };
+    (0..SELF_TEST_POINTS).map(|_| point()).collect()
+}

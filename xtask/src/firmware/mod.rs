@@ -1,6 +1,9 @@
 //! Building firmware and running it on the emulated STM32F405.
 
+pub mod c;
 mod qemu;
+#[cfg(test)]
+mod tests;
 mod tools;
 
 pub use qemu::Qemu;
@@ -78,4 +81,23 @@ pub fn output(command: &mut Command) -> Result<String> {
         finished.status
     );
     Ok(String::from_utf8_lossy(&finished.stdout).into_owned())
+}
+
+/// Numbers as firmware stores them.
+pub fn to_bytes(numbers: &[f32]) -> Vec<u8> {
+    numbers
+        .iter()
+        .flat_map(|number| number.to_le_bytes())
+        .collect()
+}
+
+/// The reverse of [`to_bytes`].
+pub fn to_numbers(bytes: &[u8]) -> Vec<f32> {
+    bytes
+        .as_chunks()
+        .0
+        .iter()
+        .copied()
+        .map(f32::from_le_bytes)
+        .collect()
 }

@@ -1,13 +1,14 @@
 //! One run of QEMU's STM32F405. Only a clean, timely exit with some output counts as success.
 
-use super::{Tool, ensure};
-use anyhow::{Context, Result, bail, ensure};
+use super::{Tool, ensure, output};
+use anyhow::{Context, Result, bail};
 use std::ffi::OsStr;
-use std::io::{Read, Seek};
+use std::io::{BufRead, BufReader, Read, Seek};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+const PROGRAM: &str = "qemu-system-arm";
 const POLL: Duration = Duration::from_millis(5);
 
 /// The emulator, set up for one firmware, with semihosting on.
@@ -20,7 +21,7 @@ impl Qemu {
     /// Installs QEMU if it is missing. The USARTs are unconnected until `-serial` says otherwise.
     pub fn new(elf: &Path) -> Result<Self> {
         ensure(&[Tool::Qemu])?;
-        let mut command = Command::new("qemu-system-arm");
+        let mut command = Command::new(PROGRAM);
         command.args(["-M", "netduinoplus2", "-nodefaults", "-display", "none"]);
         command.args(["-semihosting-config", "enable=on,target=native"]);
         command.arg("-kernel").arg(std::path::absolute(elf)?);
@@ -57,13 +58,29 @@ impl Qemu {
     ///
     /// It is an error if the firmware fails, outlasts `time_limit` or prints nothing.
     pub fn run(self, time_limit: Duration) -> Result<Vec<u8>> {
+        Ok(self.finish(time_limit)?.0)
+    }
+
+    /// As [`Self::run`], but returns the address of each instruction that was executed.
+    pub fn trace(self, time_limit: Duration) -> Result<Vec<u32>> {
+        let help = output(Command::new(PROGRAM).arg("-help"))?;
+        let one_at_a_time: &[&str] = if help.contains("one-insn-per-tb") {
+            &["-accel", "tcg,one-insn-per-tb=on"]
+        } else {
+            &["-singlestep"]
+        };
+        let traced = self.args(one_at_a_time).args(["-d", "exec,nochain"]);
+        Ok(traced.finish(time_limit)?.1)
+    }
+
+    fn finish(self, time_limit: Duration) -> Result<(Vec<u8>, Vec<u32>)> {
         let name = self.name.clone();
-        // Unlike pipes, files never fill up and stall the emulator.
-        let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let mut stdout = tempfile::tempfile()?;
         let mut command = self.into_command();
-        command.stdout(stdout.try_clone()?);
-        command.stderr(stderr.try_clone()?);
+        command.stdout(stdout.try_clone()?).stderr(Stdio::piped());
         let mut emulator = StopOnDrop(command.spawn().context("cannot start qemu-system-arm")?);
+        let stderr = emulator.0.stderr.take().context("QEMU has no stderr")?;
+        let log = std::thread::spawn(|| read_log(stderr));
 
         let start = Instant::now();
         let status = loop {
@@ -74,26 +91,42 @@ impl Qemu {
         };
         drop(emulator);
 
-        let (printed, complaints) = (contents(&mut stdout)?, contents(&mut stderr)?);
-        let last_words = || format!("{}{}", tail(&printed), tail(&complaints));
-        let Some(status) = status else {
-            bail!(
-                "firmware {name} hangs: it was stopped after {time_limit:?}{}",
-                last_words()
-            );
+        let (trace, complaints) = log.join().ok().context("cannot read QEMU's log")??;
+        let mut printed = Vec::new();
+        stdout.rewind()?;
+        stdout.read_to_end(&mut printed)?;
+        let failure = match status {
+            None => format!("hangs: it was stopped after {time_limit:?}"),
+            Some(status) if !status.success() => format!("failed ({status})"),
+            Some(_) if printed.is_empty() => "printed nothing".into(),
+            Some(_) => return Ok((printed, trace)),
         };
-        ensure!(
-            status.success(),
-            "firmware {name} failed ({status}){}",
-            last_words()
-        );
-        ensure!(
-            !printed.is_empty(),
-            "firmware {name} printed nothing{}",
-            last_words()
-        );
-        Ok(printed)
+        bail!(
+            "firmware {name} {failure}{}{}",
+            tail(&printed),
+            tail(&complaints)
+        )
     }
+}
+
+/// Splits QEMU's stderr into the instruction trace and everything else.
+fn read_log(stderr: impl Read) -> Result<(Vec<u32>, Vec<u8>)> {
+    let (mut trace, mut rest) = (Vec::new(), Vec::new());
+    for line in BufReader::new(stderr).split(b'\n') {
+        let line = line?;
+        let text = String::from_utf8_lossy(&line);
+        if text.starts_with("Trace ") {
+            let address = text.split('/').nth(1).context("a malformed trace")?;
+            trace.push(u32::from_str_radix(address, 16)?);
+        } else if text.starts_with("Stopped execution") || text.starts_with("cpu_io_recompile") {
+            // QEMU backed out of the last instruction, and will log it again.
+            trace.pop();
+        } else {
+            rest.extend(line);
+            rest.push(b'\n');
+        }
+    }
+    Ok((trace, rest))
 }
 
 struct StopOnDrop(Child);
@@ -104,13 +137,6 @@ impl Drop for StopOnDrop {
         let _ = self.0.kill();
         let _ = self.0.wait();
     }
-}
-
-fn contents(file: &mut std::fs::File) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 /// The end of `bytes` on a line of its own, if it is text.

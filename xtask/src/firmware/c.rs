@@ -1,0 +1,47 @@
+//! Compilers for the programs in `boards/c`.
+
+use super::{Tool, ensure, root};
+use anyhow::Result;
+use std::path::Path;
+use std::process::Command;
+
+/// The Cortex-M4F, with floats in its FPU's registers.
+const CORTEX_M4F: [&str; 4] = [
+    "-mcpu=cortex-m4",
+    "-mthumb",
+    "-mfpu=fpv4-sp-d16",
+    "-mfloat-abi=hard",
+];
+
+/// arm-none-eabi-gcc, set to build `source` into `folder/program`, for QEMU.
+pub fn for_stm32(source: &str, folder: &Path) -> Result<Command> {
+    ensure(&[Tool::ArmGcc])?;
+    let mut gcc = compiler("arm-none-eabi-gcc", [source, "stm32.c"], folder);
+    gcc.args(CORTEX_M4F)
+        .arg("-T")
+        .arg(root().join("boards/c/stm32.ld"));
+    gcc.args(["-nostartfiles", "--specs=nano.specs", "-lm"]);
+    gcc.args([
+        "-ffunction-sections",
+        "-fdata-sections",
+        "-Wl,--gc-sections",
+    ]);
+    Ok(gcc)
+}
+
+/// The same with the host's gcc, for the host.
+#[cfg(test)]
+pub fn for_host(source: &str, folder: &Path) -> Result<Command> {
+    ensure(&[Tool::HostGcc])?;
+    Ok(compiler("gcc", [source, "native.c"], folder))
+}
+
+fn compiler(name: &str, sources: [&str; 2], folder: &Path) -> Command {
+    let mut gcc = Command::new(name);
+    gcc.args(sources.map(|source| root().join("boards/c").join(source)));
+    gcc.arg("-I")
+        .arg(folder)
+        .arg("-o")
+        .arg(folder.join("program"));
+    gcc
+}
