@@ -15,6 +15,7 @@ mod model;
 mod outcome;
 pub mod paper;
 pub mod predict;
+mod proof;
 pub mod report;
 pub mod score;
 pub mod spec;

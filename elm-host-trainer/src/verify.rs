@@ -1,9 +1,21 @@
-//! Proves a model afresh, from its file alone.
+//! Proves a model afresh, from its file alone. Only this module marks a model as proved.
 
+use crate::constraint::{
+    Constraint, Derivative, Inequality, Linear, Quantity, Region, is_one_to_one,
+};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::Model;
-use crate::outcome::Proof;
-use std::time::Duration;
+use crate::model::{Claim, ErrorBound, Model};
+use crate::outcome::{ConstraintOutcome, Proof, Verdict};
+use crate::proof::cell::Outline;
+use crate::proof::decide::{Decided, Decision, decide};
+use crate::proof::enclosure::examine;
+use crate::proof::goal::Goal;
+use crate::proof::online_check;
+use crate::proof::rounding::Rounding;
+use crate::proof::search::{Examiner, Limits, search};
+use elm_embedded::format::MAX_CONSTRAINTS;
+use rayon::prelude::*;
+use std::time::{Duration, Instant};
 
 /// What to prove, and for how long to try.
 #[derive(Clone, Debug)]
@@ -42,14 +54,287 @@ pub struct Verification {
 }
 
 /// Proves constraints of a model, trusting nothing that its file claims.
-pub fn verify(_model: &Model, _options: &VerifyOptions) -> Result<Verification> {
-    Err(Error::new(ErrorKind::Spec, "not built yet"))
+pub fn verify(model: &Model, options: &VerifyOptions) -> Result<Verification> {
+    let with_stored = if options.renew {
+        !options.replace
+    } else {
+        options.constraints.is_empty()
+    };
+    let mut constraints = if with_stored {
+        model.constraints().to_vec()
+    } else {
+        Vec::new()
+    };
+    let stored = constraints.len();
+    require_room_for(options.constraints.len())?;
+    for text in &options.constraints {
+        if constraints[..stored]
+            .iter()
+            .all(|known| known.text() != text)
+        {
+            constraints.push(model.parse_constraint(text)?);
+        }
+    }
+    let Verification {
+        mut proof,
+        model: renewed,
+    } = prove(
+        model,
+        &constraints,
+        0.0,
+        deadline_after(options.time_limit),
+        &examine,
+    )?;
+    if options.renew {
+        return Ok(Verification {
+            proof,
+            model: renewed,
+        });
+    }
+    if with_stored && renewed.is_some_and(|renewed| overclaims(model, &renewed)) {
+        proof.verdict = Verdict::Undecided;
+        proof.reason = Some("the file's error bound or on-line check is not what the proof derives; `verify --out` renews them".into());
+    }
+    Ok(Verification { proof, model: None })
+}
+
+pub(crate) fn deadline_after(limit: Duration) -> Instant {
+    // A longer wait could overflow the clock.
+    const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+    Instant::now() + limit.min(YEAR)
+}
+
+/// Whether a device that trusts `model`'s file would rely on more than has just been proved.
+fn overclaims(model: &Model, renewed: &Model) -> bool {
+    let numbers = |bound: &ErrorBound| [bound.values.clone(), bound.jacobian.concat()].concat();
+    model
+        .error_bound()
+        .zip(renewed.error_bound())
+        .is_some_and(|(stored, derived)| {
+            let too_small = numbers(stored)
+                .into_iter()
+                .zip(numbers(derived))
+                .any(|(stored, derived)| stored < derived);
+            too_small || model.steps() != renewed.steps()
+        })
+}
+
+fn require_room_for(constraints: usize) -> Result<()> {
+    let message =
+        format!("{constraints} constraints are past the limit of {MAX_CONSTRAINTS} constraints");
+    (constraints <= MAX_CONSTRAINTS)
+        .then_some(())
+        .ok_or_else(|| Error::new(ErrorKind::Constraint, message))
+}
+
+/// Runs the three clauses on `candidate`'s network, with `safety` to spare on each constraint.
+///
+/// The file is written first and read back, so the proof is of the very bytes that it returns.
+pub(crate) fn prove(
+    candidate: &Model,
+    constraints: &[Constraint],
+    safety: f64,
+    deadline: Instant,
+    examine: &Examiner,
+) -> Result<Verification> {
+    require_room_for(constraints.len())?;
+    let regions = constraints
+        .iter()
+        .map(|constraint| constraint.region(candidate.domain()));
+    let outlines: Vec<_> = regions
+        .map(|region| region.map(Outline::new))
+        .collect::<Result<_>>()?;
+    let domain = &candidate.network().domain;
+    let rounding = Rounding::derive(candidate.network());
+    let error_bound = rounding.as_ref().map(Rounding::error_bound);
+    let mut steps = Vec::new();
+    for ((constraint, outline), index) in constraints.iter().zip(&outlines).zip(0..=u8::MAX) {
+        for inequality in &constraint.inequalities {
+            steps.extend(online_check::steps(
+                index,
+                inequality,
+                &outline.exact,
+                domain,
+            ));
+        }
+    }
+    let claim = error_bound.as_ref().map(|error_bound| Claim {
+        constraints,
+        steps: &steps,
+        error_bound,
+    });
+    let written = claim.map(|claim| candidate.claiming(&claim)).transpose()?;
+    let written = written.filter(|model| {
+        model.network() == candidate.network() && model.constraints() == constraints
+    });
+    let network = written.as_ref().unwrap_or(candidate).network();
+
+    let outcomes = constraints
+        .par_iter()
+        .zip(&outlines)
+        .map(|(constraint, outline)| {
+            let decisions = constraint.inequalities.par_iter().map(|inequality| {
+                let margin = rounding.as_ref().map_or(0.0, |rounding| {
+                    online_check::margin(inequality, rounding, domain)
+                });
+                (
+                    decide(
+                        &Goal::new(network, inequality, outline),
+                        margin + safety,
+                        deadline,
+                        examine,
+                    ),
+                    margin,
+                )
+            });
+            outcome(constraint, decisions.collect())
+        });
+    let mut outcomes: Vec<_> = outcomes.collect();
+    if written.is_none() {
+        for outcome in outcomes
+            .iter_mut()
+            .filter(|outcome| outcome.verdict == Verdict::Proved)
+        {
+            (outcome.verdict, outcome.reason) = (Verdict::Undecided, Some(OVERFLOW.into()));
+        }
+    }
+
+    let any = |verdict| outcomes.iter().any(|outcome| outcome.verdict == verdict);
+    let verdict = match () {
+        () if any(Verdict::Refuted) => Verdict::Refuted,
+        () if any(Verdict::Undecided) || written.is_none() => Verdict::Undecided,
+        () if outcomes.is_empty() => Verdict::Unconstrained,
+        () => Verdict::Proved,
+    };
+    let reason = outcomes
+        .iter()
+        .find_map(|outcome| outcome.reason.clone())
+        .unwrap_or(OVERFLOW.into());
+    let proof = Proof {
+        verdict,
+        neurons: network.neurons.len(),
+        constraints: outcomes,
+        error_bound,
+        conflict: Vec::new(),
+        reason: (verdict == Verdict::Undecided).then_some(reason),
+        one_to_one: verdict == Verdict::Proved
+            && is_one_to_one(constraints, network.inputs(), network.outputs()),
+    };
+    Ok(Verification {
+        proof,
+        model: written.filter(|_| verdict.is_success()),
+    })
+}
+
+const OVERFLOW: &str = "the device's f32 arithmetic could overflow in this domain; rescale the columns or narrow the domain";
+pub(crate) const OUT_OF_TIME: &str = "out of time; raise the time limit (`time_limit_s` under [proof]), keep fewer neurons, or narrow the region";
+
+/// The worst of a constraint's inequalities, each with its rounding margin, speaks for it.
+fn outcome(constraint: &Constraint, mut decisions: Vec<(Decided, f64)>) -> ConstraintOutcome {
+    let cells = decisions.iter().map(|(decided, _)| decided.cells).sum();
+    let rank = |decided: &Decided| match decided.decision {
+        Decision::Fails { .. } => 0,
+        Decision::Holds => 2,
+        _ => 1,
+    };
+    decisions.sort_by(|(a, _), (b, _)| {
+        rank(a)
+            .cmp(&rank(b))
+            .then(a.tightest.value.total_cmp(&b.tightest.value))
+    });
+    let (
+        Decided {
+            decision,
+            tightest,
+            closed,
+            ..
+        },
+        margin,
+    ) = decisions.swap_remove(0);
+    let slack = tightest.value;
+    let undecided = |reason: String| (Verdict::Undecided, None, Some(reason));
+    let (verdict, failure, reason) = match decision {
+        Decision::Holds => (Verdict::Proved, None, None),
+        Decision::Fails { witness, violation } => {
+            (Verdict::Refuted, Some((witness, violation)), None)
+        }
+        Decision::WithinMargin => undecided(format!(
+            "it holds for the exact function, but by {slack:.2e}, and the device's rounding needs {margin:.2e}; loosen the bound by that much, or train with this constraint"
+        )),
+        Decision::Touches => undecided(format!(
+            "the function comes within {:.2e} of the bound, too near for rounding to tell; loosen the bound a little, or train with this constraint",
+            slack.abs()
+        )),
+        Decision::OutOfTime => undecided(OUT_OF_TIME.into()),
+    };
+    let (witness, violation) = failure.unzip();
+    ConstraintOutcome {
+        text: constraint.text().to_owned(),
+        verdict,
+        cells,
+        binding: None,
+        witness,
+        violation,
+        reason,
+        near: tightest.point,
+        slack,
+        rounding_margin: margin,
+        unconstrained: None,
+        closed_cells: closed
+            .iter()
+            .map(|cell| cell.iter().map(|x| [x.low, x.high]).collect())
+            .collect(),
+    }
 }
 
 impl Model {
-    /// For each output, a range that it provably stays in, anywhere in the domain.
+    /// For each output, a range that the exact function provably stays in on the whole domain.
+    ///
+    /// It is wider than the true range by about a thousandth, or by more with many inputs.
     #[must_use]
     pub fn output_range(&self) -> Vec<[f64; 2]> {
-        vec![[f64::NEG_INFINITY, f64::INFINITY]; self.outputs().len()]
+        const SPARE: f64 = 1e-3;
+        const CELLS: u64 = 4096;
+        let outline = Outline::new(Region::whole(self.domain()));
+        let limits = Limits {
+            cells: CELLS,
+            shortfalls: 1,
+            deadline: deadline_after(Duration::MAX),
+        };
+        let range = |output| {
+            let value = Linear::of(Quantity::Derivative(Derivative::new(output, &[])));
+            let goals = [value.clone(), value.negated()].map(|sum| {
+                Goal::new(
+                    self.network(),
+                    &Inequality {
+                        sum,
+                        absolutes: Vec::new(),
+                    },
+                    &outline,
+                )
+            });
+            let lowest = |goal: &Goal<'_>| goal.low_points(outline.scatter(64, 0), 4)[0].value;
+            let estimates = goals.each_ref().map(lowest);
+            let spare = SPARE * (estimates[0] + estimates[1]).abs();
+            let [low, high] = [0, 1].map(|side| {
+                let (goal, mut estimate) = (&goals[side], estimates[side]);
+                let mut found = search(goal, estimate - spare, limits, &examine);
+                // Each shortfall leads to a lower minimum than was known.
+                while let Some(lower) = found
+                    .shortfalls
+                    .pop()
+                    .filter(|sample| sample.value < estimate - spare)
+                {
+                    estimate = goal.descend(lower.point).value;
+                    found = search(goal, estimate - spare, limits, &examine);
+                }
+                found.floor
+            });
+            [low, -high]
+        };
+        (0..self.outputs().len())
+            .into_par_iter()
+            .map(range)
+            .collect()
     }
 }

@@ -15,10 +15,19 @@ pub(crate) struct Region {
 }
 
 impl Region {
+    pub fn whole(domain: &[[f64; 2]]) -> Self {
+        Self {
+            bounds: domain.iter().map(|range| range.map(exactly)).collect(),
+            faces: Vec::new(),
+        }
+    }
+
     /// The part of `domain` that meets `conditions`, if there is any.
     pub fn new(conditions: &[Linear], domain: &[[f64; 2]]) -> Option<Self> {
-        let mut bounds: Vec<_> = domain.iter().map(|range| range.map(exactly)).collect();
-        let mut faces = Vec::new();
+        let Self {
+            mut bounds,
+            mut faces,
+        } = Self::whole(domain);
         for condition in conditions {
             if let Some((Quantity::Input(input), factor)) = condition.sole_variable() {
                 let (edge, [low, high]) = (-condition.constant() / factor, &mut bounds[input]);
