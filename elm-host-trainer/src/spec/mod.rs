@@ -1,1 +1,146 @@
-//! Not built yet.
+//! The spec: a TOML file that names the data, the columns and the constraints.
+//!
+//! ```
+//! use elm_host_trainer::spec::{Keep, Spec};
+//!
+//! let text = r#"
+//!     data = "valve.csv"
+//!     inputs = ["duty"]
+//!     outputs = ["flow"]
+//!     constraints = ["increasing(flow, duty)"]
+//!     model.keep = 8
+//! "#;
+//! let spec = Spec::parse(text, "logs")?;
+//! assert_eq!(spec.model.keep, Keep::Count(8));
+//!
+//! let error = Spec::parse(&text.replace("keep", "kept"), "logs").unwrap_err();
+//! assert!(error.to_string().contains("did you mean `keep`?"));
+//! # Ok::<(), elm_host_trainer::Error>(())
+//! ```
+
+mod columns;
+mod document;
+mod parse;
+mod sections;
+mod settings;
+
+pub use settings::{Keep, Method, ModelSettings, PaperSettings, ProofSettings, Sampling, Solver};
+
+use crate::constraint::Constraint;
+use crate::data::{Format, Selection, Source, Table, decode_whole};
+use crate::error::{Error, ErrorKind, Result};
+use elm_embedded::format::{MAX_CONSTRAINTS, MAX_INPUTS, MAX_NEURONS, MAX_OUTPUTS};
+use sha2::{Digest, Sha256};
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
+
+/// The largest spec, in bytes.
+pub const MAX_SPEC_BYTES: usize = 1 << 20;
+
+/// A checked spec. Each field is the key or table of the same name.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Spec {
+    /// The data, found from the spec's folder. `None` leaves it to the caller.
+    pub data: Option<Source>,
+    /// The names of the inputs.
+    pub inputs: Vec<String>,
+    /// The names of the outputs.
+    pub outputs: Vec<String>,
+    /// The column whose equal labels keep rows in one fold of the cross-validation.
+    pub group: Option<String>,
+    /// What must be proved.
+    pub constraints: Vec<Constraint>,
+    /// The header in the data, for each name that differs from it.
+    pub columns: BTreeMap<String, String>,
+    /// Labels of units, by name.
+    pub units: BTreeMap<String, String>,
+    /// For each input, its least and greatest value. `None` stands for the data's range.
+    pub domain: Vec<Option<[f64; 2]>>,
+    /// The network and how it is fitted.
+    pub model: ModelSettings,
+    /// Settings of [`Method::Paper`].
+    pub paper: PaperSettings,
+    /// Settings of the proof.
+    pub proof: ProofSettings,
+    /// What the data file leaves ambiguous.
+    pub csv: Format,
+    /// SHA-256 of the spec's bytes, in hex.
+    pub sha256: String,
+    /// The spec's file name, for messages.
+    pub name: String,
+}
+
+impl Spec {
+    /// Reads a spec file.
+    ///
+    /// # Errors
+    /// Any unknown key or name, bad value or contradiction, with its line and column.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let mut bytes = Vec::new();
+        std::fs::File::open(path)
+            .and_then(|file| file.take(MAX_SPEC_BYTES as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|cause| Error::io("read", path, &cause))?;
+        Self::from_bytes(
+            &bytes,
+            &path.display().to_string(),
+            path.parent().unwrap_or(Path::new("")),
+        )
+    }
+
+    /// Reads a spec's text. Its `data` is found from `folder`.
+    ///
+    /// # Errors
+    /// As for [`load`](Self::load).
+    pub fn parse(text: &str, folder: impl AsRef<Path>) -> Result<Self> {
+        Self::from_bytes(text.as_bytes(), "spec", folder.as_ref())
+    }
+
+    pub(crate) fn from_bytes(bytes: &[u8], name: &str, folder: &Path) -> Result<Self> {
+        if bytes.len() > MAX_SPEC_BYTES {
+            return Err(Error::new(
+                ErrorKind::Spec,
+                "this is larger than the limit of 1 MiB for a spec",
+            )
+            .at(name));
+        }
+        // TOML knows no lone CR, and editors hide the difference.
+        let text = decode_whole(bytes)
+            .replace("\r\n", "\n")
+            .replace('\r', "\n");
+        let document = document::Document { name, text: &text };
+        parse::spec(&document, folder, format!("{:x}", Sha256::digest(bytes)))
+    }
+
+    /// The header of the column called `name`.
+    #[must_use]
+    pub fn header<'a>(&'a self, name: &'a str) -> &'a str {
+        self.columns.get(name).map_or(name, String::as_str)
+    }
+
+    /// The inputs, then the outputs, and the group if there is one.
+    #[must_use]
+    pub fn selection(&self) -> Selection {
+        let add = |selection: Selection, name: &String| selection.column(name, self.header(name));
+        let names = self.inputs.iter().chain(&self.outputs);
+        let selection = names.fold(Selection::default(), add).format(&self.csv);
+        match &self.group {
+            Some(name) => selection.group(name, self.header(name)),
+            None => selection,
+        }
+    }
+
+    /// Opens the [`selection`](Self::selection) in `instead`, or else in the spec's own data.
+    ///
+    /// # Errors
+    /// If there is neither, and as for [`Table::open`].
+    pub fn open_data(&self, instead: Option<&Source>) -> Result<Table> {
+        let source = instead.or(self.data.as_ref()).ok_or_else(|| {
+            let message = "no data is named; add `data = \"FILE.csv\"`, or pass --data";
+            Error::new(ErrorKind::Spec, message).at(&self.name)
+        })?;
+        Table::open(source, &self.selection())
+    }
+}

@@ -1,0 +1,205 @@
+//! The top level of a spec, and its keys.
+
+use super::document::{Document, Item};
+use super::{MAX_CONSTRAINTS, MAX_INPUTS, MAX_OUTPUTS, Spec, columns, sections};
+use crate::constraint::Constraint;
+use crate::data::{Source, excerpt};
+use crate::error::{Error, ErrorKind, Result, nearest};
+use std::path::Path;
+
+/// Every fixed key, by table. The top level is the table with no name.
+const KEYS: [(&str, &[&str]); 5] = [
+    (
+        "",
+        &[
+            "data",
+            "inputs",
+            "outputs",
+            "group",
+            "constraints",
+            "columns",
+            "units",
+            "domain",
+            "model",
+            "paper",
+            "proof",
+            "csv",
+        ],
+    ),
+    (
+        "model",
+        &[
+            "neurons",
+            "keep",
+            "refine",
+            "ridge",
+            "seed",
+            "activation",
+            "method",
+            "solver",
+        ],
+    ),
+    (
+        "paper",
+        &[
+            "bip_mean",
+            "samples_per_round",
+            "rejection_trials",
+            "sampling",
+        ],
+    ),
+    ("proof", &["tolerance", "time_limit_s"]),
+    (
+        "csv",
+        &[
+            "separator",
+            "decimal",
+            "encoding",
+            "header_line",
+            "unnamed_column",
+            "max_skipped",
+        ],
+    ),
+];
+
+/// The entries of a table, each with a known key.
+pub(super) struct Section<'a>(Vec<Item<'a>>);
+
+impl<'a> Section<'a> {
+    fn new(table: Option<&Item<'a>>) -> Result<Self> {
+        let Some(table) = table else {
+            return Ok(Self(Vec::new()));
+        };
+        let known = KEYS
+            .iter()
+            .find(|(name, _)| *name == table.key)
+            .map_or(&[][..], |(_, keys)| keys);
+        let entries = table.entries()?;
+        let Some(unknown) = entries.iter().find(|entry| !known.contains(&entry.key)) else {
+            return Ok(Self(entries));
+        };
+        let help = misplaced(unknown.key)
+            .or_else(|| {
+                nearest(unknown.key, known.iter().copied())
+                    .map(|key| format!("did you mean `{key}`?"))
+            })
+            .unwrap_or_else(|| format!("the keys here are {}", known.join(", ")));
+        let within = if table.key.is_empty() {
+            String::new()
+        } else {
+            format!(" in [{}]", table.key)
+        };
+        Err(unknown.key_error(format!(
+            "unknown key `{}`{within}\nhelp: {help}",
+            excerpt(unknown.key)
+        )))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Item<'a>> {
+        self.0.iter().find(|entry| entry.key == key)
+    }
+
+    /// Replaces a default with the value of `key`, if that is given.
+    pub fn set<T>(
+        &self,
+        key: &str,
+        value: &mut T,
+        read: impl FnOnce(&Item<'a>) -> Result<T>,
+    ) -> Result<()> {
+        if let Some(item) = self.get(key) {
+            *value = read(item)?;
+        }
+        Ok(())
+    }
+
+    pub fn entries(&self) -> &[Item<'a>] {
+        &self.0
+    }
+}
+
+/// Where `key` belongs, if it is the key of another table.
+pub(super) fn misplaced(key: &str) -> Option<String> {
+    Some(match KEYS.iter().find(|(_, keys)| keys.contains(&key))?.0 {
+        "" => format!("`{key}` belongs at the top of the file, above the first [table]"),
+        table => format!("`{key}` belongs under [{table}]"),
+    })
+}
+
+pub(super) fn spec(document: &Document<'_>, folder: &Path, sha256: String) -> Result<Spec> {
+    let value = document.parse()?;
+    let root = Item {
+        document,
+        key: "",
+        key_span: 0..0,
+        value: &value,
+        span: 0..0,
+    };
+    let top = Section::new(Some(&root))?;
+    let [model, paper, proof, csv] =
+        ["model", "paper", "proof", "csv"].map(|key| Section::new(top.get(key)));
+    let (model, paper, proof, csv) = (model?, paper?, proof?, csv?);
+    let required = |key: &str| {
+        let message = format!(
+            "`{key}` is missing\nhelp: add `{key} = [\"NAME\"]` at the top of the file, or start from `celm init`"
+        );
+        top.get(key)
+            .ok_or_else(|| Error::new(ErrorKind::Spec, message).at(document.name))
+    };
+    let inputs = columns::names(required("inputs")?, MAX_INPUTS, &[])?;
+    let outputs = columns::names(required("outputs")?, MAX_OUTPUTS, &inputs)?;
+    let group = top.get("group").map(columns::name).transpose()?;
+    let measured = [&inputs[..], &outputs].concat();
+    let named = [&measured[..], group.as_slice()].concat();
+    let spec = Spec {
+        data: top.get("data").map(|item| data(item, folder)).transpose()?,
+        constraints: constraints(top.get("constraints"), &inputs, &outputs)?,
+        columns: columns::headers(top.get("columns"), &named)?,
+        units: columns::units(top.get("units"), &measured)?,
+        domain: columns::domain(top.get("domain"), &inputs, &outputs)?,
+        model: sections::model(&model)?,
+        paper: sections::paper(&paper)?,
+        proof: sections::proof(&proof)?,
+        csv: sections::csv(&csv)?,
+        inputs,
+        outputs,
+        group,
+        sha256,
+        name: document.name.to_owned(),
+    };
+    sections::refuse_contradictions(&spec, &model, &paper)?;
+    Ok(spec)
+}
+
+fn data(item: &Item<'_>, folder: &Path) -> Result<Source> {
+    match item.text()? {
+        "" => Err(item.expected("the name of a file")),
+        // In "logs\test.csv", TOML reads a tab.
+        path if path.contains(char::is_control) => {
+            Err(item.expected("a path with `/`, or in single quotes"))
+        }
+        "-" => Ok(Source::file("-")),
+        path => Ok(Source::file(folder.join(path))),
+    }
+}
+
+fn constraints(
+    list: Option<&Item<'_>>,
+    inputs: &[String],
+    outputs: &[String],
+) -> Result<Vec<Constraint>> {
+    let Some(list) = list else {
+        return Ok(Vec::new());
+    };
+    let items = list.elements("a list of texts, such as [\"d(y, x) >= 0\"]")?;
+    if let Some(extra) = items.get(MAX_CONSTRAINTS) {
+        let count = items.len();
+        return Err(extra.error(format!(
+            "there are {count} constraints; the limit is {MAX_CONSTRAINTS} constraints"
+        )));
+    }
+    let parse = |item: &Item<'_>| {
+        Constraint::parse(item.text()?, inputs, outputs)
+            .map_err(|error| error.at(item.document.place(&item.span)))
+    };
+    items.iter().map(parse).collect()
+}
