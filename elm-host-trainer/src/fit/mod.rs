@@ -1,1 +1,65 @@
-//! Not built yet.
+//! Chooses a hidden layer and a ridge for rows in scaled units. It knows nothing of files or proofs.
+//!
+//! A random pool is drawn once. Tracks grow networks from it on some folds and score them on others;
+//! the search picks among them; and the whole choice is repeated without each judging fold.
+
+mod dense;
+mod features;
+mod folds;
+mod guide;
+mod layer;
+pub(crate) mod pool;
+mod price;
+mod read_out;
+mod refine;
+mod rows;
+mod search;
+mod select;
+mod sums;
+mod track;
+mod tune;
+
+pub(crate) use features::features;
+pub(crate) use folds::{FoldSet, Folds, number};
+pub(crate) use guide::{Guide, Limit, Term};
+pub(crate) use layer::Layer;
+pub(crate) use rows::Rows;
+pub(crate) use select::pulled_neurons;
+pub(crate) use sums::Sums;
+pub(crate) use tune::{Choice, MOST_KEPT, Plan, Size, Wishes};
+
+/// An output whose squared error is below this share of the mean has little left to gain.
+const SATISFIED: f64 = 0.02;
+
+/// The mean over outputs of the logarithm of their squared errors, none counted below `floor`².
+///
+/// So a clean output matters beside a noisy one, but cannot take every neuron.
+fn log_error(errors: &[f64], floor: f64) -> f64 {
+    let count = errors.len() as f64;
+    let least = SATISFIED * errors.iter().sum::<f64>() / count + floor * floor + 1e-13;
+    errors.iter().map(|error| (error + least).ln()).sum::<f64>() / count
+}
+
+/// The weights on squared errors that lower [`log_error`] fastest, with a mean of 1.
+fn emphasis(errors: &[f64]) -> Vec<f64> {
+    let count = errors.len() as f64;
+    let least = SATISFIED * errors.iter().sum::<f64>() / count;
+    let mean = errors
+        .iter()
+        .map(|error| (error + least).recip())
+        .sum::<f64>()
+        / count;
+    errors
+        .iter()
+        .map(|error| (error + least).recip() / mean)
+        .collect()
+}
+
+fn knob(name: &str, default: f64) -> f64 {
+    static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?)))
+            .collect()
+    });
+    KNOBS.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
+}

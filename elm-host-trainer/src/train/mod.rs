@@ -1,1 +1,67 @@
-//! Not built yet.
+//! From a spec and its data to a proved model.
+//!
+//! ```
+//! use elm_host_trainer::data::Source;
+//! use elm_host_trainer::spec::Spec;
+//! use elm_host_trainer::train::{TrainOptions, train};
+//!
+//! let text = r#"
+//!     inputs = ["duty"]
+//!     outputs = ["flow"]
+//!     constraints = ["increasing(flow, duty)"]
+//! "#;
+//! let rows = (0..100).map(f64::from).map(|duty| [duty, (duty + 5.0).sqrt()]);
+//! let mut options = TrainOptions::default();
+//! options.data = Some(Source::rows(&["duty", "flow"], rows));
+//!
+//! let training = train(&Spec::parse(text, ".")?, &options)?;
+//! assert!(training.succeeded());
+//! assert!(training.errors[0].held_out < training.errors[0].linear / 10.0);
+//! # Ok::<(), elm_host_trainer::Error>(())
+//! ```
+
+mod advice;
+mod clock;
+mod every_row;
+mod held_out;
+mod method;
+mod options;
+mod probes;
+mod room;
+mod run;
+mod scaling;
+mod survey;
+mod training;
+mod warning;
+
+pub use options::TrainOptions;
+pub use training::{OutputErrors, Phase, Sample, Saved, Settings, Timing, Training, Validation};
+pub use warning::{Warning, WarningKind};
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::spec::Spec;
+
+/// More threads than this only take memory.
+const MOST_THREADS: usize = 256;
+
+/// Fits a model to the spec's data, enforces its constraints and proves them.
+///
+/// An unwelcome verdict is not an error: see [`Training::succeeded`]. Nothing is written until
+/// [`Training::save`].
+///
+/// # Errors
+/// If the data cannot be read or allows no fit, or a `where` excludes the whole domain.
+pub fn train(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
+    let refuse = |message: String| Error::new(ErrorKind::Spec, message);
+    match options.threads {
+        None => run::run(spec, options),
+        Some(0) => Err(refuse(
+            "the number of threads must be at least 1".to_owned(),
+        )),
+        Some(threads) => rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.min(MOST_THREADS))
+            .build()
+            .map_err(|cause| refuse(format!("cannot start {threads} threads: {cause}")))?
+            .install(|| run::run(spec, options)),
+    }
+}

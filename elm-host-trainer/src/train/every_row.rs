@@ -1,0 +1,51 @@
+//! The second pass: the sums of the chosen neurons over every row.
+
+use super::scaling::scaled;
+use super::survey::Survey;
+use crate::basis::{Basis, Scaling};
+use crate::data::{Block, Table};
+use crate::error::Result;
+use crate::fit::{Rows, Sums};
+use rayon::prelude::*;
+
+/// The memory that blocks' sums may take while they wait to be added in order.
+const WAITING_BYTES: usize = 16 << 20;
+
+pub(super) struct EveryRow<'a> {
+    pub table: &'a Table,
+    pub survey: &'a Survey,
+    pub scaling: &'a Scaling,
+    pub sample: &'a Rows,
+}
+
+impl EveryRow<'_> {
+    pub fn sums(&self, basis: &Basis) -> Result<Sums> {
+        let (survey, scaling) = (self.survey, self.scaling);
+        if survey.is_complete() {
+            return Ok(Sums::new(basis, self.sample));
+        }
+        let of_block = |block: &Block| {
+            let inside = block
+                .rows()
+                .filter(|row| survey.outside.is_none() || survey.given.outsider(row).is_none());
+            Sums::new(basis, &scaled(scaling, inside))
+        };
+        let mut total = Sums::new(basis, &self.sample.select(&[]));
+        let at_once = (WAITING_BYTES / size_of_val(total.gram.as_slice())).max(1);
+        let mut add = |blocks: &[Block]| {
+            for blocks in blocks.chunks(at_once) {
+                let parts: Vec<Sums> = blocks.par_iter().map(of_block).collect();
+                parts.iter().for_each(|part| total.add(part));
+            }
+        };
+        if let Some(blocks) = &survey.cache {
+            add(blocks);
+        } else {
+            self.table.read_batches(|blocks| {
+                add(&blocks);
+                Ok(())
+            })?;
+        }
+        Ok(total)
+    }
+}

@@ -1,0 +1,166 @@
+//! The first pass over the data: its ranges, an even sample, and the rows themselves while they fit.
+
+use crate::data::{Block, Summary, Table};
+use crate::error::Result;
+use crate::model::{f32_above, f32_below};
+use crate::spec::Spec;
+
+/// The most rows that neurons are chosen on. With ten times the parameters of the largest default
+/// network in each fold, more would change its error by a fraction of a percent.
+const SAMPLE_ROWS: usize = 32_768;
+/// Rows are kept for the second pass up to this size. A larger file is read again.
+const CACHE_BYTES: usize = 80 << 20;
+/// Successive rows that are kept to tell whether the file is a log in time.
+const HEAD_ROWS: usize = 4096;
+
+/// The ranges that the spec gives, rounded outward as the model's will be.
+pub(super) struct GivenDomain(Vec<(usize, [f64; 2])>);
+
+impl GivenDomain {
+    fn new(spec: &Spec) -> Self {
+        let given = spec.domain.iter().enumerate().filter_map(|(input, range)| {
+            range.map(|[low, high]| (input, [f32_below(low).into(), f32_above(high).into()]))
+        });
+        Self(given.collect())
+    }
+
+    /// The first input of a row that lies outside.
+    pub fn outsider(&self, row: &[f64]) -> Option<usize> {
+        let outside = self
+            .0
+            .iter()
+            .find(|(input, [low, high])| row[*input] < *low || row[*input] > *high);
+        outside.map(|(input, _)| *input)
+    }
+}
+
+/// The rows that lie outside the given domain, and the first of them.
+pub(super) struct Outside {
+    pub rows: u64,
+    pub line: u64,
+    pub input: usize,
+    pub value: f64,
+}
+
+/// Each row holds the inputs and then the outputs, in the user's units.
+pub(super) struct Survey {
+    pub summary: Summary,
+    pub given: GivenDomain,
+    pub outside: Option<Outside>,
+    /// The number of rows inside the domain. All that follows is of those.
+    pub rows: u64,
+    pub ranges: Vec<[f64; 2]>,
+    /// Row after row, in the file's order.
+    pub sample: Vec<f64>,
+    /// The group of each row of the sample, if there are groups.
+    pub groups: Vec<u64>,
+    /// The first rows.
+    pub head: Vec<f64>,
+    /// Every block, outsiders included, unless they take too much memory.
+    pub cache: Option<Vec<Block>>,
+}
+
+impl Survey {
+    pub fn read(spec: &Spec, table: &Table) -> Result<Self> {
+        let width = spec.inputs.len() + spec.outputs.len();
+        let mut survey = Self {
+            summary: Summary::default(),
+            given: GivenDomain::new(spec),
+            outside: None,
+            rows: 0,
+            ranges: vec![[f64::INFINITY, f64::NEG_INFINITY]; width],
+            sample: Vec::new(),
+            groups: Vec::new(),
+            head: Vec::new(),
+            cache: Some(Vec::new()),
+        };
+        let (mut places, mut bytes) = (Vec::new(), 0);
+        survey.summary = table.read_batches(|blocks| {
+            for block in &blocks {
+                survey.visit(block, &mut places);
+                bytes += size_of_val(block.values())
+                    + size_of_val(block.lines())
+                    + size_of_val(block.groups());
+            }
+            match &mut survey.cache {
+                Some(cache) if bytes <= CACHE_BYTES => cache.extend(blocks),
+                cache => *cache = None,
+            }
+            Ok(())
+        })?;
+        let mut order: Vec<usize> = (0..places.len()).collect();
+        order.sort_unstable_by_key(|&slot| places[slot]);
+        survey.sample = order
+            .iter()
+            .flat_map(|slot| &survey.sample[slot * width..][..width])
+            .copied()
+            .collect();
+        survey.groups = order
+            .iter()
+            .filter_map(|&slot| survey.groups.get(slot))
+            .copied()
+            .collect();
+        Ok(survey)
+    }
+
+    pub fn width(&self) -> usize {
+        self.ranges.len()
+    }
+
+    pub fn sample_rows(&self) -> std::slice::ChunksExact<'_, f64> {
+        self.sample.chunks_exact(self.width())
+    }
+
+    /// Whether the sample is all the rows.
+    pub fn is_complete(&self) -> bool {
+        self.rows <= SAMPLE_ROWS as u64
+    }
+
+    /// Reservoir sampling. `places` says where in the file each row of the sample stood.
+    fn visit(&mut self, block: &Block, places: &mut Vec<u64>) {
+        let width = self.width();
+        for (index, row) in block.rows().enumerate() {
+            if let Some(input) = self.given.outsider(row) {
+                let first = Outside {
+                    rows: 0,
+                    line: block.lines()[index],
+                    input,
+                    value: row[input],
+                };
+                self.outside.get_or_insert(first).rows += 1;
+                continue;
+            }
+            for ([low, high], &value) in self.ranges.iter_mut().zip(row) {
+                if value < *low {
+                    *low = value;
+                }
+                if value > *high {
+                    *high = value;
+                }
+            }
+            if places.len() < SAMPLE_ROWS {
+                if places.len() < HEAD_ROWS {
+                    self.head.extend_from_slice(row);
+                }
+                places.push(self.rows);
+                self.sample.extend_from_slice(row);
+                self.groups.extend(block.groups().get(index));
+            } else if let slot @ ..SAMPLE_ROWS = scattered_up_to(self.rows) {
+                places[slot] = self.rows;
+                self.sample[slot * width..][..width].copy_from_slice(row);
+                if let Some(&group) = block.groups().get(index) {
+                    self.groups[slot] = group;
+                }
+            }
+            self.rows += 1;
+        }
+    }
+}
+
+/// A number from 0 to `row` that looks random: the SplitMix64 finaliser, scaled.
+fn scattered_up_to(row: u64) -> usize {
+    let mut bits = row.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    ((u128::from(bits ^ bits >> 31) * u128::from(row + 1)) >> 64) as usize
+}

@@ -1,0 +1,194 @@
+//! What a training run hands back.
+
+use super::Warning;
+use crate::error::Result;
+use crate::files::write_atomically;
+use crate::{Model, Proof, data};
+use serde::Serialize;
+use std::path::{Path, PathBuf};
+
+/// The result of [`train`](super::train). It serialises to what `celm train --json` prints.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Training {
+    /// The verdict, overall and for each constraint.
+    #[serde(flatten)]
+    pub proof: Proof,
+    /// The model. Unless the verdict is a success, it is the last candidate and is not proved.
+    #[serde(skip)]
+    pub model: Model,
+    /// A fit to the same rows that ignores the constraints, for comparison. It is not proved.
+    #[serde(skip)]
+    pub unconstrained: Model,
+    /// The errors of each output.
+    pub errors: Vec<OutputErrors>,
+    /// Where the held-out errors come from.
+    pub validation: Validation,
+    /// The settings that were used, whether given or chosen.
+    pub settings: Settings,
+    /// What the user should know before relying on the model.
+    pub warnings: Vec<Warning>,
+    /// What was read.
+    pub data: data::Summary,
+    /// Up to [`Sample::MAX_ROWS`] of the rows, for plots.
+    #[serde(skip)]
+    pub sample: Sample,
+    /// Where the time went, in order.
+    pub timings: Vec<Timing>,
+}
+
+/// Root-mean-square errors of one output, in its own units.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct OutputErrors {
+    /// The output's name.
+    pub output: String,
+    /// Of the constrained fit, on rows that took no part in fitting or choosing it.
+    pub held_out: f64,
+    /// Of the unconstrained fit, on the same rows.
+    pub unconstrained: f64,
+    /// Of a linear fit without constraints, on the same rows.
+    pub linear: f64,
+    /// Of the model itself, on the rows that it was fitted to. This flatters it.
+    pub training: f64,
+}
+
+/// How rows were held out. It displays as a phrase, such as "625 held-out rows, from 5 folds by `trial`".
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Validation {
+    /// The number of parts that the rows were split into.
+    pub folds: usize,
+    /// The number of rows behind the held-out errors.
+    pub rows: usize,
+    /// The column whose groups were kept together, if any.
+    pub group: Option<String>,
+}
+
+impl std::fmt::Display for Validation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} held-out rows, from {} folds", self.rows, self.folds)?;
+        match &self.group {
+            Some(group) => write!(f, " by `{group}`"),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The settings behind a model.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The number of random neurons that the model's were chosen from.
+    pub pool: usize,
+    /// The weight α of the squared read-out, beside the sum of squared errors.
+    pub ridge: f64,
+    /// Whether the kept neurons' slopes and centres were adjusted.
+    pub refined: bool,
+    /// The seed of every random draw.
+    pub seed: u64,
+}
+
+/// Rows drawn evenly from the data, in the file's order and the user's units.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Sample {
+    /// The inputs of each row.
+    pub inputs: Vec<Vec<f64>>,
+    /// The measured outputs of each row.
+    pub outputs: Vec<Vec<f64>>,
+}
+
+impl Sample {
+    /// The most rows that a sample holds.
+    pub const MAX_ROWS: usize = 2000;
+}
+
+/// A step of training. It displays as a few words for a progress line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Phase {
+    /// Reading the data.
+    Reading,
+    /// Drawing the pool of neurons.
+    HiddenLayer,
+    /// Summing products of features over the rows.
+    Gram,
+    /// Choosing and refining neurons, and choosing the ridge.
+    Selection,
+    /// Measuring errors on held-out rows.
+    Validation,
+    /// Fitting the read-out under the constraints.
+    ReadOut,
+    /// Proving the constraints.
+    Proof,
+}
+
+impl std::fmt::Display for Phase {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Reading => "reading the data",
+            Self::HiddenLayer => "drawing neurons",
+            Self::Gram => "summing the rows",
+            Self::Selection => "choosing neurons",
+            Self::Validation => "measuring errors",
+            Self::ReadOut => "fitting and proving",
+            Self::Proof => "proving",
+        })
+    }
+}
+
+/// The wall time of one phase.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Timing {
+    /// What was done.
+    pub phase: Phase,
+    /// How long it took in all.
+    pub seconds: f64,
+}
+
+/// The files that [`Training::save`] wrote.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Saved {
+    /// `model.celm`, unless training failed.
+    pub model: Option<PathBuf>,
+    /// `report.html`, or `report.failed.html`.
+    pub report: PathBuf,
+}
+
+impl Training {
+    /// Whether the verdict is `proved` or `unconstrained`, so that the model may be used.
+    #[must_use]
+    pub fn succeeded(&self) -> bool {
+        self.proof.verdict.is_success()
+    }
+
+    /// Writes `model.celm` and `report.html` into `folder`, creating it if need be.
+    ///
+    /// A failed training leaves both alone and writes `report.failed.html`.
+    pub fn save(&self, folder: impl AsRef<Path>) -> Result<Saved> {
+        let folder = folder.as_ref();
+        let page = crate::report::render(self);
+        let failed = folder.join("report.failed.html");
+        if !self.succeeded() {
+            write_atomically(&failed, page.as_bytes())?;
+            return Ok(Saved {
+                model: None,
+                report: failed,
+            });
+        }
+        // The model goes last, so that any error leaves the earlier one in place.
+        let (model, report) = (folder.join("model.celm"), folder.join("report.html"));
+        write_atomically(&report, page.as_bytes())?;
+        self.model.save(&model)?;
+        // It describes an earlier run, and usually does not exist.
+        let _ = std::fs::remove_file(failed);
+        Ok(Saved {
+            model: Some(model),
+            report,
+        })
+    }
+}

@@ -1,0 +1,44 @@
+//! What a user should know about a fit, though it went through.
+
+use serde::Serialize;
+
+/// What a [`Warning`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// The rows look like a log in time, and the spec names no group.
+    TimeOrdered,
+    /// The group column has too few values to split by.
+    FewGroups,
+    /// There are too few rows to trust the fit or its reported error.
+    FewRows,
+    /// An output never changes.
+    ConstantOutput,
+    /// Some rows lie outside the spec's domain, and were left out.
+    OutsideDomain,
+    /// The data covers a small part of an input's domain.
+    SparseDomain,
+    /// The constraints raise the error markedly.
+    ConstraintsFightData,
+    /// The proof needed a margin or a structure that raised the error.
+    ProofCost,
+    /// The device's rounding is large beside a column's range.
+    Rounding,
+}
+
+/// Something to know before relying on a model. It displays as its message.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Warning {
+    /// What it is about.
+    pub kind: WarningKind,
+    /// What was seen, and what to do about it.
+    pub message: String,
+}
+
+impl std::fmt::Display for Warning {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.message)
+    }
+}
