@@ -1,14 +1,34 @@
 //! The constrained read-out: a quadratic programme, fed by the prover's worst points.
+//!
+//! Nothing here can make a false "proved": the verdict comes from [`prove`], afterwards.
 
+mod conflict;
+mod cutting;
+pub(crate) mod demand;
+mod least_distance;
+pub(crate) mod programme;
+mod rounds;
+pub(crate) mod row;
 mod task;
 
+pub(crate) use cutting::Site;
 pub(crate) use task::Task;
 
 use crate::basis::{Basis, RidgeProblem};
-use crate::error::{Error, ErrorKind, Result};
+use crate::constraint::Inequality;
+use crate::error::Result;
 use crate::model::Model;
-use crate::outcome::Proof;
-use nalgebra::DMatrix;
+use crate::outcome::{Breach, Proof, Verdict};
+use crate::proof::enclosure::examine;
+use crate::verify::{OUT_OF_TIME, Verification, prove};
+use cutting::Cutting;
+use demand::Demand;
+use nalgebra::{DMatrix, DVector};
+use programme::Programme;
+use rounds::{Ending, Rounds};
+use row::Features;
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
 
 /// A read-out that meets the constraints wherever a search looked. Nothing is proved of it.
 pub(crate) struct Sampled {
@@ -21,12 +41,26 @@ pub(crate) struct Sampled {
 }
 
 /// The binding samples and their multipliers.
-pub(crate) struct Pull;
+pub(crate) struct Pull(Vec<(Inequality, Site)>);
 
 impl Pull {
+    fn of(cutting: &Cutting<'_>) -> Self {
+        let binding = cutting.sites.iter().filter(|site| site.multiplier > 0.0);
+        Self(
+            binding
+                .map(|site| {
+                    (
+                        cutting.demands[site.demand].inequality.clone(),
+                        site.clone(),
+                    )
+                })
+                .collect(),
+        )
+    }
+
     /// Whether no constraint binds.
     pub fn is_empty(&self) -> bool {
-        true
+        self.0.is_empty()
     }
 
     /// What the constraints add to `cross` for these features, one column per output.
@@ -35,7 +69,16 @@ impl Pull {
     /// not yet in the fit, cross + pull − gram·read_out thus says how much it would help. If the
     /// constraints could not be met, only the direction counts.
     pub fn on(&self, task: &Task, basis: &Basis) -> DMatrix<f64> {
-        DMatrix::zeros(basis.features(), task.outputs.len())
+        let features = Features::new(task, basis);
+        self.0.iter().fold(
+            DMatrix::zeros(features.count(), task.outputs.len()),
+            |sum, (inequality, site)| {
+                sum + features
+                    .row(inequality, &site.signs, &site.point)
+                    .matrix(features.count())
+                    * site.multiplier
+            },
+        )
     }
 }
 
@@ -50,29 +93,231 @@ pub(crate) struct Enforced {
     /// The kept neurons leave the constraints no room, but more of the pool might.
     pub needs_more_neurons: bool,
     /// The time spent on enclosures; the rest went on the programme and its samples.
-    pub proof_time: std::time::Duration,
+    pub proof_time: Duration,
 }
 
 /// Gentle neurons with which any one-sided bound on a higher derivative can be met.
+///
+/// Each stays in σ's left tail, where no derivative up to the order in question changes sign.
 pub(crate) fn shape_neurons(task: &Task) -> Basis {
+    let inequalities = task
+        .constraints
+        .iter()
+        .flat_map(|constraint| &constraint.inequalities);
+    let higher = inequalities
+        .flat_map(Inequality::derivatives)
+        .filter(|derivative| derivative.order() > 1);
+    let shapes: Vec<_> = higher
+        .map(|derivative| derivative.orders)
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect();
+    let order = |neuron: usize| f64::from(shapes[neuron].iter().sum::<u8>());
+    let weight = |neuron: usize, input: usize| f64::from(shapes[neuron][input]) / order(neuron);
     Basis {
-        weights: DMatrix::zeros(0, task.inputs.len()),
-        bias: nalgebra::DVector::zeros(0),
+        weights: DMatrix::from_fn(shapes.len(), task.inputs.len(), weight),
+        bias: DVector::from_fn(shapes.len(), |neuron, _| {
+            -1.0 - order(neuron) * std::f64::consts::LN_2
+        }),
         linear: true,
     }
 }
 
 /// A quick constrained read-out, for comparing hidden layers.
-pub(crate) fn fit_sampled(_task: &Task, _basis: &Basis, _ridge: &RidgeProblem) -> Result<Sampled> {
-    Err(Error::new(ErrorKind::Spec, "not built yet"))
+pub(crate) fn fit_sampled(task: &Task, basis: &Basis, ridge: &RidgeProblem) -> Result<Sampled> {
+    const ROUNDS: u64 = 8;
+    let demands = Demand::all(task, &task.relaxed_constraints()?)?;
+    let mut cutting = Cutting::new(task, basis, Programme::new(ridge)?, demands);
+    let mut feasible = true;
+    while feasible && cutting.round < ROUNDS {
+        let network = cutting.network();
+        let violations = cutting.violations(&network);
+        if violations.iter().all(Vec::is_empty) {
+            break;
+        }
+        cutting.cut(&network, violations);
+        feasible = cutting.solve();
+    }
+    Ok(Sampled {
+        pull: Pull::of(&cutting),
+        read_out: cutting.read_out,
+        feasible,
+    })
+}
+
+/// For each constraint, the worst violation that a search finds in this read-out, if any.
+pub(crate) fn breaches(
+    task: &Task,
+    basis: &Basis,
+    read_out: &DMatrix<f64>,
+) -> Result<Vec<Option<Breach>>> {
+    const SCATTERED: usize = 256;
+    const DESCENTS: usize = 6;
+    let network = task.network(basis, read_out);
+    let mut worst: Vec<Option<Breach>> = vec![None; task.constraints.len()];
+    for demand in Demand::all(task, &task.relaxed_constraints()?)? {
+        let known = &mut worst[demand.constraint];
+        for sample in demand
+            .goal(&network)
+            .low_points(demand.outline.scatter(SCATTERED, 0), DESCENTS)
+        {
+            if -sample.value > known.as_ref().map_or(0.0, |breach| breach.violation) {
+                *known = Some(Breach {
+                    point: sample.point,
+                    violation: -sample.value,
+                });
+            }
+        }
+    }
+    Ok(worst)
 }
 
 /// The constrained read-out and its proof. `infeasible` is said of `pool` and `basis` together.
 pub(crate) fn fit_and_prove(
-    _task: &Task,
-    _basis: &Basis,
-    _ridge: &RidgeProblem,
-    _pool: &Basis,
+    task: &Task,
+    basis: &Basis,
+    ridge: &RidgeProblem,
+    pool: &Basis,
 ) -> Result<Enforced> {
-    Err(Error::new(ErrorKind::Spec, "not built yet"))
+    let constraints = task.relaxed_constraints()?;
+    let demands = Demand::all(task, &constraints)?;
+    let mut rounds = Rounds::new(
+        Cutting::new(task, basis, Programme::new(ridge)?, demands),
+        basis,
+        ridge,
+    );
+    let ending = if constraints.is_empty() {
+        Ending::Closed
+    } else {
+        rounds.run()?
+    };
+    let Rounds {
+        cutting,
+        before_purchase,
+        proof_time,
+        ..
+    } = rounds;
+
+    let candidate = task.model(basis, &cutting.read_out)?;
+    let start = Instant::now();
+    // After a failure the proof only has to show where the last candidate stands.
+    let deadline = if ending == Ending::Closed {
+        task.deadline
+    } else {
+        start + Duration::from_millis(500)
+    };
+    let Verification { mut proof, model } =
+        prove(&candidate, &constraints, task.safety(), deadline, &examine)?;
+    let proof_time = proof_time + start.elapsed();
+
+    let binding = cutting.pulling_demands();
+    for (place, demand) in cutting.demands.iter().enumerate() {
+        let outcome = &mut proof.constraints[demand.constraint];
+        *outcome.binding.get_or_insert(false) |= binding.contains(&place);
+    }
+    match ending {
+        Ending::Closed => {}
+        Ending::OutOfTime => give_up(&mut proof, OUT_OF_TIME),
+        Ending::NoRoom | Ending::OutOfRounds => {
+            explain_failure(
+                &mut proof,
+                task,
+                &joined(pool, basis),
+                &cutting.demands,
+                &cutting.sites,
+            );
+        }
+    }
+    Ok(Enforced {
+        needs_more_neurons: matches!(ending, Ending::NoRoom | Ending::OutOfRounds)
+            && proof.verdict == Verdict::Undecided,
+        model: model
+            .filter(|_| proof.verdict.is_success())
+            .unwrap_or(candidate),
+        proof,
+        read_out: cutting.read_out,
+        before_purchase,
+        proof_time,
+    })
+}
+
+/// Turns the proof of a candidate that the fit could not finish into `infeasible` or `undecided`.
+pub(crate) fn explain_failure(
+    proof: &mut Proof,
+    task: &Task,
+    pool: &Basis,
+    demands: &[Demand],
+    sites: &[Site],
+) {
+    let Some(conflict) = conflict::find(task, pool, demands, sites) else {
+        let margin = proof
+            .constraints
+            .iter()
+            .filter(|c| c.verdict != Verdict::Proved)
+            .map(|c| c.rounding_margin);
+        let margin = margin.fold(0.0, f64::max);
+        let reason = format!(
+            "no read-out of these neurons was found that leaves room for the device's rounding, which needs a margin of {margin:.2e}; widen a narrow band, loosen a bound, or raise `keep` or `ridge` under [model]"
+        );
+        return give_up(
+            proof,
+            if Instant::now() < task.deadline {
+                &reason
+            } else {
+                OUT_OF_TIME
+            },
+        );
+    };
+    give_up(proof, "the fit stopped at the conflict");
+    for &place in &conflict.constraints {
+        (
+            proof.constraints[place].verdict,
+            proof.constraints[place].reason,
+        ) = (Verdict::Infeasible, None);
+        proof
+            .conflict
+            .push(task.constraints[place].text().to_owned());
+    }
+    proof.verdict = Verdict::Infeasible;
+    proof.reason = Some(format!(
+        "no read-out of all {} neurons, with weights up to 1e{} times the output's spread, meets the conflicting constraints; drop or loosen one of them",
+        pool.neurons(),
+        conflict.weight_limit.log10().floor(),
+    ));
+}
+
+/// A violation by an unfinished candidate says where the fit was stuck, and refutes nothing.
+pub(crate) fn give_up(proof: &mut Proof, reason: &str) {
+    for outcome in proof
+        .constraints
+        .iter_mut()
+        .filter(|outcome| outcome.verdict != Verdict::Proved)
+    {
+        (outcome.verdict, outcome.reason) = (Verdict::Undecided, Some(reason.to_owned()));
+        (outcome.witness, outcome.violation) = (None, None);
+    }
+    (proof.verdict, proof.reason, proof.one_to_one) =
+        (Verdict::Undecided, Some(reason.to_owned()), false);
+}
+
+/// The neurons of `pool`, and those of `kept` that it lacks.
+fn joined(pool: &Basis, kept: &Basis) -> Basis {
+    let neurons = |basis: &Basis| {
+        let rows = basis.weights.row_iter().zip(&basis.bias);
+        rows.map(|(weights, &bias)| (weights.into_owned(), bias))
+            .collect::<Vec<_>>()
+    };
+    let mut all = neurons(pool);
+    let added: Vec<_> = neurons(kept)
+        .into_iter()
+        .filter(|neuron| !all.contains(neuron))
+        .collect();
+    all.extend(added);
+    Basis {
+        weights: DMatrix::from_fn(all.len(), kept.inputs(), |neuron, input| {
+            all[neuron].0[input]
+        }),
+        bias: DVector::from_fn(all.len(), |neuron, _| all[neuron].1),
+        linear: kept.linear,
+    }
 }

@@ -27,6 +27,11 @@ pub(crate) struct Task {
 }
 
 impl Task {
+    /// What each constraint must have to spare, beside the device's rounding.
+    pub fn safety(&self) -> f64 {
+        (-self.tolerance).max(0.0)
+    }
+
     /// The constraints to prove and store.
     pub fn relaxed_constraints(&self) -> Result<Vec<Constraint>> {
         self.constraints
