@@ -213,16 +213,14 @@ fn unnamed_column(
 /// A line of units or descriptions, as against a row whose values are missing.
 fn is_subheader(row: &[String], selected: &[usize]) -> bool {
     let cells = || selected.iter().filter_map(|&cell| row.get(cell));
-    // `1` is the unit of a ratio.
-    let has_number = row
-        .iter()
-        .any(|cell| cell.trim() != "1" && is_measurement(cell));
-    let has_stamp = row
-        .iter()
-        .any(|cell| cell.bytes().filter(u8::is_ascii_digit).count() > 3);
-    !has_number
-        && !has_stamp
-        && cells().any(|cell| !is_number(cell.as_bytes(), ""))
+    let is_word = |cell: &&String| !cell.trim().is_empty() && !is_number(cell.as_bytes(), "");
+    let has_words = row.iter().filter(is_word).count() > 1;
+    // Among units, `1` is that of a ratio.
+    let is_value = |cell: &String| is_measurement(cell) && !(has_words && cell.trim() == "1");
+    let is_stamp = |cell: &String| cell.bytes().filter(u8::is_ascii_digit).count() > 3;
+    !row.iter().any(|cell| is_value(cell) || is_stamp(cell))
+        && (cells().any(|cell| is_word(&cell)) || has_words)
+        && !cells().all(|cell| is_measurement(cell))
         && !cells().any(|cell| is_missing_value(cell))
 }
 

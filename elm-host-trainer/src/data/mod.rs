@@ -25,8 +25,10 @@ mod cells;
 mod chunks;
 mod decimal;
 mod format;
+mod guess;
 mod header;
 mod layout;
+mod mismatch;
 mod number;
 mod records;
 mod rows;
@@ -43,7 +45,7 @@ pub use source::Source;
 pub use summary::{Skipped, Summary};
 pub use table::Table;
 
-pub(crate) use header::survey;
+pub(crate) use guess::survey;
 pub(crate) use text::{decode_whole, excerpt};
 
 use crate::error::{Error, ErrorKind};

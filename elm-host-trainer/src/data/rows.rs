@@ -190,7 +190,7 @@ impl<'a> Parser<'a> {
         };
         // A lone `""` is how one column writes a missing value.
         let is_blank = |cell: &[u8]| cell.iter().all(|byte| b" \t\x1a".contains(byte));
-        if cells.iter().all(is_blank) && record.text != b"\"\"" {
+        if cells.iter().all(is_blank) && record.text != b"\"\"" && !record.open_quote {
             return Err(NotARow::Ignored(Ignored::Blank));
         }
         let outline = outline(record.text);

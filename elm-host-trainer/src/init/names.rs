@@ -116,7 +116,7 @@ impl Namer {
         let renamed = || {
             typed
                 .split_once('=')
-                .and_then(|(name, header)| Some((name, find(header)?)))
+                .and_then(|(name, header)| (!name.contains(',')).then_some((name, find(header)?)))
         };
         find(typed).map(|header| (typed, header)).or_else(renamed)
     }

@@ -1,0 +1,204 @@
+//! `celm inspect`, `celm export` and `celm import`.
+
+use super::figures::{about, counted, inputs_table, outputs_table, with_unit};
+use super::terminal::{self, BOLD, DOUBTFUL, GOOD, typed};
+use super::{Outcome, interrupt};
+use elm_host_trainer::{Column, Model, c_export};
+use serde_json::json;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  celm inspect out/model.celm")]
+pub struct InspectArgs {
+    /// The model file
+    model: PathBuf,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  celm export out/model.celm --format c > model.h")]
+pub struct ExportArgs {
+    /// The model file
+    model: PathBuf,
+    /// What to print
+    #[arg(long)]
+    format: ExportFormat,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ExportFormat {
+    /// The weights in the data's units, as `celm import` reads them
+    Json,
+    /// One C99 header with the values and the Jacobian
+    C,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+The model counts as unproved until `celm verify --out` has proved it.
+
+Example:
+  celm import weights.json --out imported.celm")]
+pub struct ImportArgs {
+    /// JSON in the form that `celm export --format json` prints
+    weights: PathBuf,
+    /// The model file to write
+    #[arg(long, value_name = "MODEL")]
+    out: PathBuf,
+}
+
+/// Why the model counts as unproved and what to do about it, if it does.
+fn unproved(model: &Model, path: &Path) -> Option<String> {
+    let why = match model.proved_revision() {
+        _ if model.is_proved() => return None,
+        Some(revision) => {
+            format!("its proof covers another revision of the device's arithmetic ({revision})")
+        }
+        None => "it has no proof yet".to_owned(),
+    };
+    Some(format!(
+        "{why}; run `celm verify {0} --out {0}`",
+        typed(path)
+    ))
+}
+
+/// Loads a model to be used, with a warning if nothing is proved of it.
+pub fn load(path: &Path) -> elm_host_trainer::Result<Model> {
+    let model = Model::load(path)?;
+    if let Some(why) = unproved(&model, path) {
+        terminal::warn(format_args!("{} is unproved: {why}", path.display()));
+    }
+    Ok(model)
+}
+
+pub fn inspect(args: &InspectArgs) -> Outcome {
+    let model = Model::load(&args.model)?;
+    if args.json {
+        terminal::print_json(&as_json(&model))?;
+    } else {
+        terminal::print(&in_words(&model, &args.model))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn as_json(model: &Model) -> serde_json::Value {
+    let names = |columns: &[Column]| {
+        columns
+            .iter()
+            .map(|each| each.name.clone())
+            .collect::<Vec<_>>()
+    };
+    let labels = |label: fn(&Column) -> &str| {
+        let columns = model
+            .inputs()
+            .iter()
+            .chain(model.outputs())
+            .filter(|each| !label(each).is_empty());
+        columns
+            .map(|each| (each.name.clone(), json!(label(each))))
+            .collect::<serde_json::Map<_, _>>()
+    };
+    json!({
+        "proved": model.is_proved(),
+        "proved_revision": model.proved_revision(),
+        "inputs": names(model.inputs()),
+        "outputs": names(model.outputs()),
+        "units": labels(|column| &column.unit),
+        "columns": labels(|column| &column.header),
+        "domain": model.domain(),
+        "output_range": model.output_range(),
+        "constraints": model.constraints().iter().map(|each| each.text()).collect::<Vec<_>>(),
+        "error_bound": model.error_bound(),
+        "neurons": model.neurons(),
+        "activation": model.activation(),
+        "flash_bytes": model.flash_bytes(),
+        "hash": model.hash(),
+        "provenance": model.provenance(),
+    })
+}
+
+fn in_words(model: &Model, path: &Path) -> String {
+    let status = match unproved(model, path) {
+        Some(why) => format!("{DOUBTFUL}unproved{DOUBTFUL:#}: {why}"),
+        None => format!(
+            "{GOOD}proved{GOOD:#}, the file says; `celm verify {}` checks it afresh",
+            typed(path)
+        ),
+    };
+    let activation = format!("{:?}", model.activation()).to_lowercase();
+    let mut text = format!(
+        "{status}\n{}, {activation} activation, {} of flash\n\n{}\n{}\n{BOLD}Constraints{BOLD:#}\n",
+        counted(model.neurons() as u64, "neuron"),
+        counted(model.flash_bytes() as u64, "byte"),
+        inputs_table(model),
+        outputs_table(model, model.error_bound()),
+    );
+    text.extend(
+        model
+            .constraints()
+            .iter()
+            .map(|each| format!("  {}\n", each.text())),
+    );
+    if model.constraints().is_empty() {
+        text += "  none\n";
+    }
+    text += &format!(
+        "\n{BOLD}SHA-256 hashes{BOLD:#}\n  model  {}\n",
+        model.hash()
+    );
+    if let Some(origin) = model.provenance() {
+        text += &match origin.spec_sha256.as_str() {
+            "" => format!(
+                "  JSON   {}\n\nImported by celm {}\n",
+                origin.data_sha256, origin.tool_version
+            ),
+            spec => format!(
+                "  spec   {spec}\n  data   {}\n\nTrained by celm {} with seed {}\n",
+                origin.data_sha256, origin.tool_version, origin.seed
+            ),
+        };
+    }
+    text
+}
+
+pub fn export(args: &ExportArgs) -> Outcome {
+    let model = load(&args.model)?;
+    terminal::print_plain(&match args.format {
+        ExportFormat::Json => model.to_json(),
+        ExportFormat::C => c_export::header(&model)?,
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn import(args: &ImportArgs) -> Outcome {
+    let import = Model::import(&args.weights)?;
+    for key in &import.ignored_keys {
+        terminal::warn(format_args!(
+            "{}: the key {key:?} means nothing to celm",
+            args.weights.display()
+        ));
+    }
+    let model = &import.model;
+    interrupt::deferred(|| model.save(&args.out))?;
+    let neurons = counted(model.neurons() as u64, "neuron");
+    let mut text = format!(
+        "Wrote {} ({neurons}). Rounding to f32 moves its outputs by up to about:\n",
+        args.out.display()
+    );
+    for (output, &rounding) in model.outputs().iter().zip(&import.rounding) {
+        text += &format!(
+            "  {}  {}\n",
+            output.name,
+            with_unit(about(rounding), output)
+        );
+    }
+    text += &format!(
+        "It is unproved. Prove it with:\n  celm verify {0} --constraint \"...\" --out {0}\n",
+        typed(&args.out)
+    );
+    terminal::print(&text)?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,105 @@
+//! `celm predict` and `celm score`.
+
+use super::data_flags::DataFlags;
+use super::figures::{about, counted, label, table};
+use super::terminal;
+use super::{Outcome, model, progress};
+use elm_host_trainer::data::Source;
+use elm_host_trainer::{predict, score};
+use std::io::{IsTerminal, stdout};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Prints CSV with one row for each data row, empty where that is unreadable. Each number reads back
+to the same f32.
+
+Examples:
+  celm predict out/model.celm new.csv > predictions.csv
+  celm predict out/model.celm new.csv --jacobian --flags")]
+pub struct PredictArgs {
+    /// The model file
+    model: PathBuf,
+    /// A file with the model's inputs; - is the standard input
+    data: PathBuf,
+    /// Add a column d(y;x) for each output y and input x
+    #[arg(long)]
+    jacobian: bool,
+    /// Add a column that marks the rows that were clamped to the domain
+    #[arg(long)]
+    flags: bool,
+    #[command(flatten)]
+    data_flags: DataFlags,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  celm score out/model.celm test.csv")]
+pub struct ScoreArgs {
+    /// The model file
+    model: PathBuf,
+    /// A file with the model's inputs and outputs; - is the standard input
+    data: PathBuf,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    data_flags: DataFlags,
+}
+
+pub fn predict(args: &PredictArgs) -> Outcome {
+    let model = model::load(&args.model)?;
+    let mut options = predict::Options::default();
+    options.jacobian = args.jacobian;
+    options.flags = args.flags;
+    options.format = args.data_flags.format();
+    let write = || predict::write_csv(&model, Source::file(&args.data), &options, stdout());
+    // On a terminal the rows are their own progress.
+    let summary = if stdout().is_terminal() {
+        write()
+    } else {
+        progress::show("predicting", |_| write())
+    }?;
+    if let Some(data) = &summary.data {
+        terminal::note(format_args!("read {data}"));
+    }
+    summary.warnings().iter().for_each(terminal::warn);
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn score(args: &ScoreArgs) -> Outcome {
+    let model = model::load(&args.model)?;
+    let (source, format) = (Source::file(&args.data), args.data_flags.format());
+    let score = progress::show("scoring", |_| score::score(&model, &source, &format))?;
+    terminal::account_for(&score.data);
+    if score.clamped > 0 {
+        terminal::warn(format_args!(
+            "clamped {} to the model's domain, as the device would",
+            counted(score.clamped, "row")
+        ));
+    }
+    if args.json {
+        terminal::print_json(&score)?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let rows = model
+        .outputs()
+        .iter()
+        .zip(&score.outputs)
+        .map(|(output, errors)| {
+            let worst = format!("{} on line {}", about(errors.worst), errors.worst_line);
+            vec![
+                label(output),
+                about(errors.rmse),
+                about(errors.mean_absolute),
+                worst,
+            ]
+        });
+    let table = table(&["output", "RMSE", "mean absolute", "worst"], rows);
+    let mut text = format!("Errors on {}\n{table}", counted(score.rows, "row"));
+    if score.outputs.len() > 1 {
+        text += &format!("RMSE over all outputs: {}\n", about(score.rmse));
+    }
+    terminal::print(&text)?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,164 @@
+//! `celm train`, and `celm` alone.
+
+use super::data_flags::DataFlags;
+use super::figures::{about, counted, label, outputs_table, table};
+use super::terminal::{self, BOLD, typed};
+use super::{Outcome, interrupt, progress, verdict};
+use elm_host_trainer::data::Source;
+use elm_host_trainer::spec::Spec;
+use elm_host_trainer::train::{Phase, Saved, TrainOptions, Training, train};
+use elm_host_trainer::{Verdict, example};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+const OUT: &str = "out";
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Writes DIR/model.celm and DIR/report.html. A failed run leaves both alone, and writes
+DIR/report.failed.html.
+
+Examples:
+  celm train spec.toml
+  celm train spec.toml --data monday.csv --out monday --json")]
+pub struct Args {
+    /// The TOML file that names the data, the columns and the constraints
+    spec: PathBuf,
+    /// Read this data instead of the spec's; - is the standard input
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+    /// The folder to write to
+    #[arg(long, value_name = "DIR", default_value = OUT)]
+    out: PathBuf,
+    /// Use this seed instead of the spec's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The number of threads, which never changes the model [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    flags: DataFlags,
+}
+
+pub fn run(args: &Args) -> Outcome {
+    let mut spec = Spec::load(&args.spec)?;
+    spec.csv = args.flags.format().or(&spec.csv);
+    spec.data = args.data.clone().map(Source::file).or(spec.data);
+    spec.model.seed = args.seed.unwrap_or(spec.model.seed);
+    let (training, saved) = train_and_save(&spec, args.threads, &args.out)?;
+    if args.json {
+        terminal::print_json(&training)?;
+    } else {
+        terminal::print(&summary(&training, &saved))?;
+    }
+    Ok(ExitCode::from(training.proof.verdict.exit_code()))
+}
+
+pub fn run_example() -> Outcome {
+    terminal::print(&format!(
+        "{BOLD}The built-in example: a simulated pneumatic segment{BOLD:#}\n\
+         Three lengths in, three pressures out. The data is simulated, not measured.\n\n"
+    ))?;
+    let out = Path::new(OUT);
+    let (training, saved) = train_and_save(&example::spec(), None, out)?;
+    let mut text = summary(&training, &saved);
+    if let Some(model) = &saved.model {
+        let spec = interrupt::deferred(|| example::save(out))?;
+        let (model, data, spec) = (
+            typed(model),
+            typed(&spec.with_extension("csv")),
+            typed(&spec),
+        );
+        // Cargo sets this for the programs that it runs.
+        let is_cargo_run =
+            std::env::var_os("CARGO_PKG_NAME").is_some_and(|name| name == env!("CARGO_PKG_NAME"));
+        let celm = if is_cargo_run {
+            "cargo run --release --"
+        } else {
+            "celm"
+        };
+        text += &format!(
+            "\n{BOLD}Try next{BOLD:#}\n  \
+             Open {} in a browser, then:\n  \
+             {celm} verify {model} --constraint \"p1 <= 500\"\n  \
+             {celm} predict {model} {data} --jacobian\n  \
+             {celm} train {spec}    # after editing its constraints\n  \
+             {celm} init YOUR.csv --inputs a,b --outputs y > spec.toml\n",
+            saved.report.display()
+        );
+    }
+    terminal::print(&text)?;
+    Ok(ExitCode::from(training.proof.verdict.exit_code()))
+}
+
+fn train_and_save(
+    spec: &Spec,
+    threads: Option<u16>,
+    out: &Path,
+) -> Result<(Training, Saved), Box<dyn std::error::Error>> {
+    if out.is_file() {
+        return Err(format!(
+            "{} is a file; --out names the folder for model.celm and report.html",
+            out.display()
+        )
+        .into());
+    }
+    let training = progress::show("reading the data", |rename| {
+        let on_phase = |phase: Phase| rename(phase.to_string());
+        let mut options = TrainOptions::default();
+        options.threads = threads.map(usize::from);
+        options.progress = Some(&on_phase);
+        train(spec, &options)
+    })?;
+    terminal::account_for(&training.data);
+    training.warnings.iter().for_each(terminal::warn);
+    let saved = interrupt::deferred(|| training.save(out))?;
+    Ok((training, saved))
+}
+
+fn summary(training: &Training, saved: &Saved) -> String {
+    let (proof, model) = (&training.proof, &training.model);
+    let mut text = verdict::headline(proof, true) + &verdict::constraints(proof, model);
+    if proof.verdict != Verdict::Infeasible {
+        text += &errors(training);
+    }
+    let report = saved.report.display();
+    let Some(path) = &saved.model else {
+        return text + &format!("\nNo model was written. {report} shows where it failed.\n");
+    };
+    text += &format!(
+        "\n{BOLD}On the device, in f32{BOLD:#}\n{}",
+        outputs_table(model, proof.error_bound.as_ref())
+    );
+    let (neurons, flash) = (
+        counted(model.neurons() as u64, "neuron"),
+        counted(model.flash_bytes() as u64, "byte"),
+    );
+    text + &format!(
+        "\nWrote {} ({neurons}, {flash} of flash) and {report}\n",
+        path.display()
+    )
+}
+
+fn errors(training: &Training) -> String {
+    let rows = training
+        .model
+        .outputs()
+        .iter()
+        .zip(&training.errors)
+        .map(|(output, errors)| {
+            let figures = [errors.held_out, errors.unconstrained, errors.linear].map(about);
+            std::iter::once(label(output)).chain(figures).collect()
+        });
+    let table = table(
+        &["output", "this model", "unconstrained fit", "linear fit"],
+        rows,
+    );
+    format!(
+        "\n{BOLD}RMS error{BOLD:#} on {}\n{table}",
+        training.validation
+    )
+}
