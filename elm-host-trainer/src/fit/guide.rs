@@ -4,8 +4,8 @@
 //! constraints where there is no data. The guide steers the choice; it guarantees nothing.
 
 use super::dense::{add_scaled, column, column_mut};
+use super::extent::Extent;
 use super::features::{Derivative, features};
-use super::rows::Extent;
 use crate::basis::Basis;
 use nalgebra::DMatrix;
 

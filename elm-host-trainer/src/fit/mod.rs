@@ -4,6 +4,7 @@
 //! the search picks among them; and the whole choice is repeated without each judging fold.
 
 mod dense;
+mod extent;
 mod features;
 mod folds;
 mod guide;
@@ -27,6 +28,28 @@ pub(crate) use rows::Rows;
 pub(crate) use select::pulled_neurons;
 pub(crate) use sums::Sums;
 pub(crate) use tune::{Choice, MOST_KEPT, Plan, Size, Wishes};
+
+use crate::basis::Basis;
+use nalgebra::DMatrix;
+use rand::Rng;
+
+/// Tunes with no constraints, for any number of inputs: the hidden layer, and its ridge read-out.
+///
+/// There must be at least [`Folds::FEWEST`] rows.
+pub(crate) fn unconstrained(
+    rows: &Rows,
+    pool: &Basis,
+    wishes: Wishes,
+    rng: &mut impl Rng,
+) -> (Basis, DMatrix<f64>) {
+    let folds = Folds::deal(rows.clone(), &(0..rows.len()).collect::<Vec<_>>(), rng);
+    let plan = Plan::new(&folds, pool, wishes, rng).without_judges();
+    let pool_sums = Sums::of_each(pool, &plan.folds.parts());
+    let guide = Guide::new(rows.outputs.ncols(), Vec::new());
+    let layer = plan.tune(&folds, pool, &pool_sums, &guide).choice.guided;
+    let read_out = layer.guided_read_out(&Sums::new(&layer.basis, rows), &guide);
+    (layer.basis, read_out)
+}
 
 /// An output whose squared error is below this share of the mean has little left to gain.
 const SATISFIED: f64 = 0.02;

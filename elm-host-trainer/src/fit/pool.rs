@@ -1,6 +1,7 @@
 //! The random hidden layer that neurons are chosen from.
 
-use super::rows::{Extent, Rows};
+use super::extent::{Extent, steepest_drawn};
+use super::rows::Rows;
 use crate::basis::Basis;
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
@@ -45,11 +46,6 @@ pub(crate) fn bip(inputs: &DMatrix<f64>, neurons: usize, mean: f64, rng: &mut im
     }
 }
 
-/// The steepest slope worth drawing. Rows lie further apart as inputs are added.
-pub(super) fn steepest(inputs: usize) -> f64 {
-    300_f64.powf(1.0 / inputs as f64).max(4.0)
-}
-
 /// Half gentle neurons tuned by plasticity, and half of every scale, each centred on a row.
 pub(crate) fn draw(rows: &Rows, neurons: usize, rng: &mut impl Rng) -> Basis {
     let (inputs, dimensions, extent) = (&rows.inputs, rows.inputs.ncols(), Extent::of(rows));
@@ -66,13 +62,15 @@ pub(crate) fn draw(rows: &Rows, neurons: usize, rng: &mut impl Rng) -> Basis {
         let steepest = if involved == 1 && dimensions > 1 {
             super::knob("AXIS", 17.0)
         } else {
-            steepest(involved)
+            steepest_drawn(involved)
         };
-        let steepest = steepest.min(extent.steepest);
+        let steepest = steepest.min(extent.steepest());
         let slope = GENTLEST * (steepest / GENTLEST).powf(rng.random()) / direction.norm();
+        let mut limited = (direction * slope).insert_row(0, 0.0);
+        extent.limit(limited.as_mut_slice());
         let centre = inputs.row(rng.random_range(0..inputs.nrows()));
         for input in 0..dimensions {
-            weights[(neuron, input)] = slope * direction[input] / extent.reach[input];
+            weights[(neuron, input)] = limited[1 + input] / extent.reach[input];
         }
         bias[neuron] = rng.random_range(-1.0..1.0) - weights.row(neuron).dot(&centre);
     }

@@ -4,12 +4,12 @@
 //! of each input's weights follow MacKay's evidence rule, so they fade as the noise does.
 
 use super::dense::{Cholesky, add_product, add_scaled, add_square, column, dot};
+use super::extent::Extent;
 use super::features::fill;
 use super::guide::Guide;
 use super::knob;
-use super::pool::steepest;
 use super::read_out::{Objective, ReadOut};
-use super::rows::{Extent, Rows};
+use super::rows::Rows;
 use super::sums::Sums;
 use crate::basis::Basis;
 use multiversion::multiversion;
@@ -303,6 +303,16 @@ impl Refiner<'_> {
             curvature[(p, p)] += decay + damping(p);
             descent[p] -= decay * parameters[p];
         }
+        // A neuron that presses against a limit on its steepness can only slide along it.
+        for first in (1..parameters.len()).step_by(each) {
+            let slopes = first..first + each - 1;
+            for wall in self.extent.walls(&parameters[slopes.clone()]) {
+                if dot(wall.as_slice(), &descent[slopes.clone()]) > 0.0 {
+                    let mut part = curvature.view_mut((first, first), (each - 1, each - 1));
+                    part.ger(self.rows.len() as f64, &wall, &wall, 1.0);
+                }
+            }
+        }
         let mut step = descent.clone();
         Cholesky::new(curvature).solve(&mut step);
         let promised = step
@@ -312,14 +322,11 @@ impl Refiner<'_> {
             .sum();
         add_scaled(&mut parameters, 1.0, &step);
 
-        let cap = (4.0 * steepest(basis.inputs()))
-            .max(knob("CAP", 4.0))
-            .min(self.extent.steepest);
-        for (neuron, parameters) in parameters.chunks_exact(each).enumerate() {
-            let shrink = (cap / dot(&parameters[1..], &parameters[1..]).sqrt()).min(1.0);
-            basis.bias[neuron] = shrink * parameters[0];
+        for (neuron, parameters) in parameters.chunks_exact_mut(each).enumerate() {
+            self.extent.limit(parameters);
+            basis.bias[neuron] = parameters[0];
             for (input, parameter) in parameters[1..].iter().enumerate() {
-                basis.weights[(neuron, input)] = shrink * parameter / self.extent.reach[input];
+                basis.weights[(neuron, input)] = parameter / self.extent.reach[input];
                 basis.bias[neuron] -= basis.weights[(neuron, input)] * self.extent.middle[input];
             }
         }

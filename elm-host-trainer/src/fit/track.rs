@@ -1,12 +1,13 @@
 //! One way of growing a hidden layer on some folds, scored on the others at each size.
 
+use super::extent::Extent;
 use super::folds::{FoldSet, Folds};
 use super::guide::Guide;
 use super::pool::{affine, extended};
 use super::price::Price;
 use super::read_out::ReadOut;
 use super::refine::{Network, Refiner};
-use super::rows::{Extent, Rows};
+use super::rows::Rows;
 use super::select::{Selector, overlap};
 use super::sums::Sums;
 use crate::basis::Basis;

@@ -1,11 +1,12 @@
 //! Chooses the hidden layer and the ridge by cross-validation, nested so that the choice can be judged.
 
+use super::extent::Extent;
 use super::folds::{FoldSet, Folds};
 use super::guide::Guide;
 use super::knob;
 use super::layer::Layer;
 use super::refine::Refiner;
-use super::rows::{Extent, Rows};
+use super::rows::Rows;
 use super::search::{Candidate, Chooser, Search, best, smallest_good};
 use super::sums::Sums;
 use super::track::{Ground, Method};
@@ -136,6 +137,13 @@ impl Plan {
             judges,
             choosers,
         }
+    }
+
+    /// For a caller that measures the error itself.
+    pub fn without_judges(mut self) -> Self {
+        self.judges.clear();
+        self.choosers.drain(..self.choosers.len() - 1);
+        self
     }
 
     /// `pool_sums` are those of each of the plan's folds, and `all` holds every row that they came from.
