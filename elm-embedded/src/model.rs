@@ -25,6 +25,15 @@ pub struct Model<
 impl<const INPUTS: usize, const OUTPUTS: usize, const NEURONS: usize, const STEPS: usize>
     Model<INPUTS, OUTPUTS, NEURONS, STEPS>
 {
+    /// Room for [`Self::replace`] to fill. Until then it has no inputs, and so refuses every point.
+    pub const EMPTY: Self = Self {
+        kernel: Kernel::EMPTY,
+        neurons: [Neuron::ZERO; NEURONS],
+        neuron_count: 0,
+        steps: [Step::ZERO; STEPS],
+        step_count: 0,
+    };
+
     /// Loads the bytes of a model file, if it is intact, fits, and is proved for this arithmetic.
     pub fn load(bytes: &[u8]) -> Result<Self, LoadError> {
         Self::from_file(&ModelFile::parse(bytes)?)
@@ -32,38 +41,49 @@ impl<const INPUTS: usize, const OUTPUTS: usize, const NEURONS: usize, const STEP
 
     /// As [`Self::load`], from a file that is already parsed.
     pub fn from_file(file: &ModelFile<'_>) -> Result<Self, LoadError> {
-        if !file.is_proved() {
-            return Err(LoadError::Unproved);
-        }
-        Self::from_unproved_file(file)
+        let mut model = Self::EMPTY;
+        model.replace(file)?;
+        Ok(model)
     }
 
     /// Loads a model whether or not it is proved. Never drive a machine with the result.
     pub fn from_unproved_file(file: &ModelFile<'_>) -> Result<Self, LoadError> {
+        let mut model = Self::EMPTY;
+        model.overwrite(file)?;
+        Ok(model)
+    }
+
+    /// As [`Self::from_file`], but in place, so that no copy of the model lies on the stack.
+    ///
+    /// A refused file changes nothing.
+    pub fn replace(&mut self, file: &ModelFile<'_>) -> Result<(), LoadError> {
+        if !file.is_proved() {
+            return Err(LoadError::Unproved);
+        }
+        self.overwrite(file)
+    }
+
+    fn overwrite(&mut self, file: &ModelFile<'_>) -> Result<(), LoadError> {
         let neuron_count = usize::from(file.shape().neurons);
         if neuron_count > NEURONS {
             return Err(LoadError::TooManyNeurons);
         }
-        let mut neurons = [Neuron::ZERO; NEURONS];
-        let mut slots = neurons.iter_mut();
-        let kernel = Kernel::load(file, |neuron| {
+        let step_count = file.steps().count();
+        if step_count > STEPS {
+            return Err(LoadError::TooManySteps);
+        }
+        let mut slots = self.neurons.iter_mut();
+        // This fails, if at all, before the first neuron.
+        self.kernel = Kernel::load(file, |neuron| {
             if let Some(slot) = slots.next() {
                 *slot = neuron;
             }
         })?;
-        let mut steps = [Step::ZERO; STEPS];
-        let mut step_count = 0;
-        for step in file.steps() {
-            *steps.get_mut(step_count).ok_or(LoadError::TooManySteps)? = step;
-            step_count += 1;
+        for (slot, step) in self.steps.iter_mut().zip(file.steps()) {
+            *slot = step;
         }
-        Ok(Self {
-            kernel,
-            neurons,
-            neuron_count,
-            steps,
-            step_count,
-        })
+        (self.neuron_count, self.step_count) = (neuron_count, step_count);
+        Ok(())
     }
 
     /// How many inputs the model takes.

@@ -111,6 +111,17 @@ pub struct Kernel<const INPUTS: usize, const OUTPUTS: usize> {
 }
 
 impl<const INPUTS: usize, const OUTPUTS: usize> Kernel<INPUTS, OUTPUTS> {
+    pub(crate) const EMPTY: Self = Self {
+        inputs: 0,
+        outputs: 0,
+        activation: Activation::Table,
+        low: [0.0; INPUTS],
+        high: [0.0; INPUTS],
+        centre: [0.0; INPUTS],
+        linear: [[0.0; INPUTS]; OUTPUTS],
+        bias: [0.0; OUTPUTS],
+    };
+
     /// Reads the kernel's constants, and hands each neuron to `store`.
     pub fn load(
         file: &ModelFile<'_>,
@@ -128,11 +139,7 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Kernel<INPUTS, OUTPUTS> {
             inputs,
             outputs,
             activation: shape.activation,
-            low: [0.0; INPUTS],
-            high: [0.0; INPUTS],
-            centre: [0.0; INPUTS],
-            linear: [[0.0; INPUTS]; OUTPUTS],
-            bias: [0.0; OUTPUTS],
+            ..Self::EMPTY
         };
         fill(&mut kernel.low, inputs, &mut file.inputs().map(|x| x.low));
         fill(&mut kernel.high, inputs, &mut file.inputs().map(|x| x.high));
@@ -246,7 +253,7 @@ fn fill(slots: &mut [f32], count: usize, source: &mut impl Iterator<Item = f32>)
 #[inline(always)]
 fn require_finite(numbers: &[f32]) -> Result<(), EvaluationError> {
     // Zero times a finite number is zero; anything else gives NaN, which the sum keeps.
-    let probe = numbers.iter().fold(0.0, |sum, number| sum + number * 0.0);
+    let probe = numbers.iter().fold(-0.0, |sum, number| sum + number * 0.0);
     if probe == 0.0 {
         Ok(())
     } else {

@@ -4,6 +4,8 @@ use super::Neuron;
 use crate::activation::{Activation, micromath_sigmoid, table};
 
 /// Σⱼ read_outⱼᵢ·sⱼ for each output i.
+// Inlined, its registers would be saved on the path to the assembly too.
+#[cfg_attr(target_os = "none", inline(never))]
 pub(super) fn sum_values<const INPUTS: usize, const OUTPUTS: usize>(
     activation: Activation,
     neurons: &[Neuron<INPUTS, OUTPUTS>],
@@ -16,6 +18,7 @@ pub(super) fn sum_values<const INPUTS: usize, const OUTPUTS: usize>(
 }
 
 /// The same, and Σⱼ read_outⱼᵢ·(σ′ⱼ·weightsⱼₖ) for each output i and input k.
+#[cfg_attr(target_os = "none", inline(never))]
 pub(super) fn sum_with_slopes<const INPUTS: usize, const OUTPUTS: usize>(
     activation: Activation,
     neurons: &[Neuron<INPUTS, OUTPUTS>],

@@ -103,6 +103,39 @@ fn no_proof_or_one_for_other_arithmetic_opens_but_does_not_load() {
 }
 
 #[test]
+fn a_refused_replacement_leaves_the_model_as_it_was() {
+    let mut model = Model::<2, 2, 5, 2>::EMPTY;
+    assert!(model.evaluate(&[0.0; 2]).is_err());
+    let file = seal(&sections());
+    model.replace(&ModelFile::parse(&file).unwrap()).unwrap();
+    let before = model.evaluate(&[0.0; 2]).unwrap();
+
+    let proved = |sizes: (u8, u16, u8)| {
+        let mut other = Network::random(sizes, Activation::Table, 3.0).sections();
+        let bounds = encode(&0.5f32).repeat((sizes.2 * (1 + sizes.0)).into());
+        other.extend([sections()[6].clone(), (tag::ERROR_BOUNDS, bounds)]);
+        seal(&other)
+    };
+    let unproved = Network::random((2, 4, 2), Activation::Table, 3.0).file();
+    let long_check = with_section(tag::STEPS, encode(&REQUIRE).repeat(3));
+    for file in [
+        unproved,
+        long_check,
+        proved((3, 4, 2)),
+        proved((2, 4, 3)),
+        proved((2, 6, 2)),
+    ] {
+        assert!(model.replace(&ModelFile::parse(&file).unwrap()).is_err());
+        assert_eq!(model.evaluate(&[0.0; 2]), Ok(before));
+    }
+
+    let smaller = proved((1, 2, 1));
+    model.replace(&ModelFile::parse(&smaller).unwrap()).unwrap();
+    let fresh = Model::<2, 2, 5, 2>::load(&smaller).unwrap();
+    assert_eq!(model.evaluate(&[0.3]), fresh.evaluate(&[0.3]));
+}
+
+#[test]
 fn an_unknown_section_is_skipped_unless_it_is_required() {
     for (required, answer) in [(false, None), (true, Some(LoadError::UnknownSection(700)))] {
         let later = encode(&Section {
