@@ -31,11 +31,15 @@ pub trait Contender {
 
 impl<const NEURONS: usize> Contender for Model<3, 3, NEURONS> {
     fn values(&self, x: &Vector) -> Vector {
-        Model::values(self, x).unwrap_or_else(|_| fail()).values
+        let point = Model::values(self, x).unwrap_or_else(|_| fail());
+        // The flag is part of the work.
+        black_box(point.clamped);
+        point.values
     }
 
     fn with_jacobian(&self, x: &Vector) -> Option<(Vector, [Vector; 3])> {
         let point = self.evaluate(x).ok()?;
+        black_box(point.clamped);
         Some((point.values, point.jacobian))
     }
 }
@@ -55,8 +59,9 @@ pub fn numbers() -> &'static [f32] {
 
 /// Runs the model file that the host has put in flash.
 pub fn run_model<const NEURONS: usize>() -> ! {
-    match &ModelFile::parse_prefix(image()).and_then(|file| Model::from_unproved_file(&file)) {
-        Ok(model) => run::<Model<3, 3, NEURONS>>(model),
+    let mut model = Model::<3, 3, NEURONS>::EMPTY;
+    match ModelFile::parse_prefix(image()).and_then(|file| model.replace(&file)) {
+        Ok(()) => run(&model),
         Err(_) => fail(),
     }
 }

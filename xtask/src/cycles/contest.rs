@@ -36,8 +36,8 @@ impl Row {
 /// `small` has 32 neurons. The larger network is random, as weights hardly affect a count.
 pub fn run(small: &Model) -> Result<Vec<Row>> {
     let weights = networks::random(3, 300, 3, 2.0);
-    let large = networks::import(&weights, Activation::Table)?;
-    let micromath = networks::import(&weights, Activation::Micromath)?;
+    let large = networks::proved(&networks::import(&weights, Activation::Table)?)?;
+    let micromath = networks::proved(&networks::import(&weights, Activation::Micromath)?)?;
     let layers = Layers::new(&weights)?;
     let rust_harness = in_rust("empty", &[], &large, Offers::Values)?.memory;
     let rust = |bin, image: &[u8], model, offers| -> Result<Measurement> {

@@ -1,8 +1,10 @@
 //! The networks that are measured and replayed.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use elm_embedded::Activation;
-use elm_host_trainer::Model;
+use elm_host_trainer::spec::Keep;
+use elm_host_trainer::train::{TrainOptions, train};
+use elm_host_trainer::{Model, VerifyOptions, example, verify};
 use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
@@ -42,7 +44,24 @@ pub fn import(weights: &Value, activation: Activation) -> Result<Model> {
     Ok(model)
 }
 
+/// With its error bound derived, as firmware requires.
+pub fn proved(model: &Model) -> Result<Model> {
+    let mut options = VerifyOptions::default();
+    options.renew = true;
+    verify(model, &options)?
+        .model
+        .context("the network has no proof")
+}
+
 /// The built-in example, trained with the most neurons that the default keeps.
 pub fn example() -> Result<Model> {
-    import(&random(3, 32, 3, 2.0), Activation::Table)
+    let mut spec = example::spec();
+    spec.model.keep = Keep::Count(32);
+    let training = train(&spec, &TrainOptions::default())?;
+    anyhow::ensure!(training.succeeded(), "the example is not proved");
+    anyhow::ensure!(
+        training.model.neurons() == 32,
+        "the example kept fewer than 32 neurons"
+    );
+    Ok(training.model)
 }

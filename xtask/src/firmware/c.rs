@@ -5,19 +5,19 @@ use anyhow::Result;
 use std::path::Path;
 use std::process::Command;
 
-/// The Cortex-M4F, with floats in its FPU's registers.
-const CORTEX_M4F: [&str; 4] = [
-    "-mcpu=cortex-m4",
-    "-mthumb",
-    "-mfpu=fpv4-sp-d16",
-    "-mfloat-abi=hard",
-];
+const CORTEX_M4F: [&str; 3] = ["-mcpu=cortex-m4", "-mthumb", "-mfpu=fpv4-sp-d16"];
 
 /// arm-none-eabi-gcc, set to build `source` into `folder/program`, for QEMU.
 pub fn for_stm32(source: &str, folder: &Path) -> Result<Command> {
+    for_stm32_with(source, folder, "-mfloat-abi=hard")
+}
+
+/// The same with another float ABI, which a later flag cannot override: it picks the libraries.
+pub fn for_stm32_with(source: &str, folder: &Path, float_abi: &str) -> Result<Command> {
     ensure(&[Tool::ArmGcc])?;
     let mut gcc = compiler("arm-none-eabi-gcc", [source, "stm32.c"], folder);
     gcc.args(CORTEX_M4F)
+        .arg(float_abi)
         .arg("-T")
         .arg(root().join("boards/c/stm32.ld"));
     gcc.args(["-nostartfiles", "--specs=nano.specs", "-lm"]);

@@ -56,11 +56,15 @@ fn on_host(model: &Model, points: &[f32], flags: &str) {
 
 fn on_stm32(model: &Model, points: &[f32], flags: &str) {
     let folder = folder(model, points);
-    run(strict(
-        &mut c::for_stm32("replay.c", folder.path()).unwrap(),
-        flags,
-    ))
-    .unwrap();
+    let float_abi = flags
+        .split(' ')
+        .find(|flag| flag.starts_with("-mfloat-abi"));
+    let gcc = c::for_stm32_with(
+        "replay.c",
+        folder.path(),
+        float_abi.unwrap_or("-mfloat-abi=hard"),
+    );
+    run(strict(&mut gcc.unwrap(), flags)).unwrap();
     let qemu = Qemu::new(&folder.path().join("program")).unwrap();
     let printed = qemu.in_folder(folder.path()).run(Duration::from_secs(60));
     assert_same_bits(model, points, &printed.unwrap());

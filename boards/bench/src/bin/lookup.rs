@@ -24,13 +24,20 @@ impl Contender for Table {
             *fraction = place - cell as f32;
             first = first * self.side + cell;
         }
-        let edge = |at: usize| between(self.values[at], self.values[at + 1], fractions[2]);
-        let face = |at: usize| between(edge(at), edge(at + self.side), fractions[1]);
-        between(
-            face(first),
-            face(first + self.side * self.side),
-            fractions[0],
-        )
+        let [across, along, up] = fractions;
+        let near = self.on_face(first, along, up);
+        let far = self.on_face(first + self.side * self.side, along, up);
+        between(near, far, across)
+    }
+}
+
+impl Table {
+    #[inline(always)]
+    fn on_face(&self, first: usize, along: f32, up: f32) -> Vector {
+        let [a, b, .., c, d] = self.values[first..first + self.side + 2] else {
+            panic!("a side has two points or more")
+        };
+        between(between(a, b, up), between(c, d, up), along)
     }
 }
 
