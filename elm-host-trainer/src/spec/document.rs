@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 use toml::de::{DeTable, DeValue};
 
-pub(super) struct Document<'a> {
+pub(crate) struct Document<'a> {
     pub name: &'a str,
     pub text: &'a str,
 }
@@ -105,7 +105,7 @@ impl<'a> Document<'a> {
 
 /// A value, its key, and where they stand.
 #[derive(Clone)]
-pub(super) struct Item<'a> {
+pub(crate) struct Item<'a> {
     pub document: &'a Document<'a>,
     pub key: &'a str,
     pub key_span: Range<usize>,

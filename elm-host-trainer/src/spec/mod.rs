@@ -19,7 +19,7 @@
 //! ```
 
 mod columns;
-mod document;
+pub(crate) mod document;
 mod parse;
 mod sections;
 mod settings;

@@ -1,8 +1,167 @@
-//! Not built yet.
+//! The emulated rig: the firmware in QEMU, controlling the simulated segment.
+
+mod board;
+#[cfg(test)]
+mod tests;
+
+pub use board::{Board, Script, TIME_LIMIT};
+
+use crate::flash::Contents;
+use anyhow::{Context, Result, bail, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use elm_embedded::control::TICK_HZ;
+use simulation::{Fault, Scenario};
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+const FAULTS: [(&str, Fault); 7] = [
+    ("emergency-stop", Fault::EmergencyStop),
+    ("broken-sensor", Fault::BrokenSensor),
+    ("no-air", Fault::NoAir),
+    ("flipped-bit", Fault::FlippedBit),
+    ("stall", Fault::Stall),
+    ("panic", Fault::Panic),
+    ("reset", Fault::Reset),
+];
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The model to load. With none, the board offers manual pressure only
+    model: Option<PathBuf>,
+    /// The rig file [default: what `celm init --rig` prints]
+    #[arg(long)]
+    rig: Option<PathBuf>,
+    /// Where to link the serial port
+    #[arg(long, default_value = "out/emulated.port")]
+    port: PathBuf,
+    /// Let time pass only while a command waits for it, so that runs repeat exactly
+    #[arg(long)]
+    lockstep: bool,
+    /// Chooses the sensors' noise
+    #[arg(long, default_value_t = 0)]
+    seed: u32,
+    /// Make something go wrong
+    #[arg(long, value_parser = fault_parser())]
+    fault: Option<Fault>,
+    /// When it goes wrong, by the board's clock
+    #[arg(long, value_name = "SECONDS", default_value_t = 10, requires = "fault")]
+    at: u16,
+}
 
-pub fn run(_: &Args) -> anyhow::Result<()> {
-    anyhow::bail!("not built yet")
+fn fault_parser() -> impl TypedValueParser<Value = Fault> {
+    let names = PossibleValuesParser::new(FAULTS.map(|(name, _)| name));
+    names.try_map(|name| {
+        let found = FAULTS.iter().find(|(known, _)| *known == name);
+        found.map(|&(_, fault)| fault).ok_or("unknown fault")
+    })
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    let contents = Contents::prepare(args.model.as_deref(), args.rig.as_deref())?;
+    let scenario = Scenario {
+        lockstep: args.lockstep,
+        seed: args.seed,
+        fault: args
+            .fault
+            .map(|fault| (fault, u32::from(args.at) * TICK_HZ + 1)),
+        ..Scenario::default()
+    };
+    let board = Board::new(&contents.image, &scenario)?;
+    let (stop, stopped) = channel();
+    ctrlc::set_handler(move || stop.send(()).unwrap_or_default())?;
+    let mut command = board.qemu("pty")?.into_command();
+    let mut qemu = board::Running(command.stdout(Stdio::piped()).spawn()?);
+
+    // QEMU names its terminal in a line, and all that follows is defmt.
+    let mut log = BufReader::new(qemu.0.stdout.take().context("QEMU has no stdout")?);
+    let mut line = String::new();
+    log.read_line(&mut line)?;
+    let terminal = line
+        .split_whitespace()
+        .find(|word| word.starts_with("/dev/"));
+    let terminal = terminal.context("QEMU opened no terminal")?;
+    // While nobody has the terminal open, QEMU looks at it only once a second.
+    let _held_open = serial2::SerialPort::open(terminal, elm_embedded::link::BAUD_RATE)?;
+    let _link = Link::new(Path::new(terminal), &args.port)?;
+    show_log(log, &board.elf);
+
+    eprintln!(
+        "The emulated rig is running, with {}. Ctrl-C ends it. Try:",
+        contents.summary
+    );
+    eprintln!("  celm device --port {} status", args.port.display());
+    println!("{}", args.port.display());
+    loop {
+        let ended = qemu.0.try_wait()?;
+        match (stopped.recv_timeout(Duration::from_millis(200)), ended) {
+            (Err(RecvTimeoutError::Timeout), None) => {}
+            (Err(RecvTimeoutError::Timeout), Some(status)) => bail!("QEMU ended ({status})"),
+            _ => return Ok(()),
+        }
+    }
+}
+
+/// Shows the firmware's log on stderr if `defmt-print` is installed, and else drops it.
+fn show_log(mut log: impl std::io::Read + Send + 'static, elf: &Path) {
+    let mut printer = Command::new("defmt-print");
+    printer
+        .arg("-e")
+        .arg(elf)
+        .stdin(Stdio::piped())
+        .stdout(std::io::stderr());
+    let printer = printer.spawn();
+    if printer.is_err() {
+        eprintln!("To see the firmware's log, run `cargo install defmt-print`.");
+    }
+    std::thread::spawn(move || {
+        if let Ok(mut printer) = printer {
+            let _ = printer
+                .stdin
+                .take()
+                .map(|mut input| std::io::copy(&mut log, &mut input));
+            let _ = printer.wait();
+        }
+        // A full pipe would stall the firmware.
+        std::io::copy(&mut log, &mut std::io::sink())
+    });
+}
+
+/// A symbolic link that lasts as long as the emulator.
+struct Link(PathBuf);
+
+impl Link {
+    fn new(terminal: &Path, path: &Path) -> Result<Self> {
+        let name = path.display();
+        if let Ok(target) = path.read_link() {
+            // One that a killed run left behind leads nowhere, or by now to this very terminal.
+            let is_stale = !path.exists() || target == terminal;
+            ensure!(
+                is_stale,
+                "{name} is in use: stop the other emulator or remove it, or choose another --port"
+            );
+            std::fs::remove_file(path)?;
+        }
+        path.parent().map(std::fs::create_dir_all).transpose()?;
+        symlink(terminal, path).with_context(|| format!("cannot make the link {name}"))?;
+        Ok(Self(path.to_owned()))
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(&self.0);
+    }
+}
+
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+
+#[cfg(not(unix))]
+fn symlink(_: &Path, _: &Path) -> std::io::Result<()> {
+    Err(std::io::Error::other(
+        "the emulated rig needs a Unix terminal",
+    ))
 }

@@ -1,0 +1,153 @@
+//! `celm device status`.
+
+use crate::cli::Outcome;
+use crate::cli::terminal::{self, BAD, BOLD};
+use elm_embedded::LoadError;
+use elm_embedded::control::{State, TICK_HZ};
+use elm_embedded::link::Status;
+use elm_embedded::rig::{Gains, ModelError};
+use elm_host_trainer::device::{Device, Rig};
+use serde_json::json;
+use std::process::ExitCode;
+
+pub fn show(device: &mut Device, as_json: bool) -> Outcome {
+    let status = device.status()?;
+    if as_json {
+        terminal::print_json(&to_json(device, &status))?;
+    } else {
+        terminal::print(&in_words(device, &status))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn seconds_up(status: &Status) -> f64 {
+    f64::from(status.tick) / f64::from(TICK_HZ)
+}
+
+fn in_words(device: &Device, status: &Status) -> String {
+    let (info, rig) = (device.info(), device.rig());
+    let style = if matches!(status.state, State::Tripped(_)) {
+        BAD
+    } else {
+        BOLD
+    };
+    let mut text = format!("state  {style}{}{style:#}", status.state);
+    for (acts, label) in [
+        (status.flags.saturated, ", saturated"),
+        (status.flags.rate_limited, ", rate-limited"),
+        (status.flags.clamped, ", outside the model's domain"),
+    ] {
+        text += if acts { label } else { "" };
+    }
+    text += &format!(
+        "\nboard  {}up for {:.2} s{}\n",
+        if info.simulated {
+            "emulated, with a simulated segment; "
+        } else {
+            ""
+        },
+        seconds_up(status),
+        if info.watchdog_reset {
+            ", since a watchdog reset"
+        } else {
+            ""
+        },
+    );
+    if let Err(cause) = info.rig {
+        return text + &format!("rig    {cause}, so the valves stay off");
+    }
+    let model = match (info.model, device.model_hash()) {
+        (Ok(model), Some(hash)) => format!("{hash} ({} neurons)", model.neurons),
+        (Err(cause), _) if cause != ModelError::Load(LoadError::Erased) => {
+            format!("refused: {cause}")
+        }
+        _ => "none: manual pressure only".to_owned(),
+    };
+    text + &format!(
+        "model  {model}\ngains  {}\n\n{}",
+        gains(&rig.gains),
+        channels(&rig, status)
+    )
+}
+
+pub fn gains(gains: &Gains) -> String {
+    let Gains {
+        kp,
+        ki,
+        lead,
+        acceleration_lead,
+        friction,
+        ..
+    } = gains;
+    format!(
+        "kp {kp}, ki {ki}, lead {lead}, acceleration_lead {acceleration_lead}, friction {friction}"
+    )
+}
+
+/// A line for each channel.
+pub fn channels(rig: &Rig<'_>, status: &Status) -> String {
+    let (length_unit, pressure_unit) = (rig.length_unit, rig.pressure_unit);
+    let line = |[name, raw, length, set_point, pressure]: [&str; 5]| {
+        format!("{name:<10}{raw:>8}{length:>14}{set_point:>14}{pressure:>16}")
+    };
+    let heading = line(["channel", "raw", "length", "set-point", "pressure"]);
+    let mut text = format!("{BOLD}{heading}{BOLD:#}\n");
+    for (index, channel) in rig.channels.iter().enumerate() {
+        let valid = channel.valid_lengths;
+        // Four digits across the range, whatever the unit.
+        let to_scale = |value: f32, span: f32, unit: &str| {
+            let decimals = (3.0 - span.log10().floor()).clamp(0.0, 12.0) as usize;
+            format!("{value:.decimals$} {unit}")
+        };
+        let length = |value| to_scale(value, valid.high - valid.low, length_unit);
+        let is_tracking = status.state == State::Tracking;
+        text += &line([
+            channel.length_name,
+            &status.raw[index].to_string(),
+            &length(status.lengths[index]),
+            &if is_tracking {
+                length(status.set_points[index])
+            } else {
+                "-".into()
+            },
+            &to_scale(
+                status.pressures[index],
+                channel.pressures.high - channel.pressures.low,
+                pressure_unit,
+            ),
+        ]);
+        text += if valid.contains(status.lengths[index]) {
+            "\n"
+        } else {
+            "  outside its valid range\n"
+        };
+    }
+    text
+}
+
+fn to_json(device: &Device, status: &Status) -> serde_json::Value {
+    let (info, rig) = (device.info(), device.rig());
+    let (state, trip) = match status.state {
+        State::Tripped(cause) => ("tripped".to_owned(), Some(cause.to_string())),
+        State::Manual => ("manual".to_owned(), None),
+        state => (state.to_string(), None),
+    };
+    let count = rig.channels.len();
+    json!({
+        "state": state,
+        "trip": trip,
+        "flags": status.flags,
+        "seconds": seconds_up(status),
+        "simulated": info.simulated,
+        "watchdog_reset": info.watchdog_reset,
+        "rig_error": info.rig.err().map(|cause| cause.to_string()),
+        "model_hash": device.model_hash(),
+        "model_error": info.model.err().map(|cause| cause.to_string()),
+        "gains": rig.gains,
+        "channels": rig.channels.iter().map(|channel| channel.length_name).collect::<Vec<_>>(),
+        "raw": status.raw[..count],
+        "lengths": status.lengths[..count],
+        "set_points": (status.state == State::Tracking).then(|| &status.set_points[..count]),
+        "pressures": status.pressures[..count],
+    })
+}
