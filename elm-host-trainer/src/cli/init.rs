@@ -41,7 +41,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Outcome {
     let Some(data) = &args.data else {
-        return Err("this build has no rig template".into());
+        terminal::print_plain(elm_host_trainer::device::RIG_TEMPLATE)?;
+        return Ok(ExitCode::SUCCESS);
     };
     let mut request = Request::new(&args.inputs, &args.outputs);
     request.group.clone_from(&args.group);

@@ -1,6 +1,7 @@
 //! The commands, and the exit status of each outcome.
 
 mod data_flags;
+mod device;
 mod figures;
 mod init;
 mod interrupt;
@@ -57,6 +58,8 @@ enum Command {
     Export(model::ExportArgs),
     /// Make a model file from a network that was trained elsewhere
     Import(model::ImportArgs),
+    /// Talk to a running valve controller, real or emulated
+    Device(device::Args),
     /// Print a script that completes celm's commands in a shell
     #[command(after_help = "Example:\n  source <(celm completions bash)")]
     Completions {
@@ -76,6 +79,7 @@ pub fn run() -> ExitCode {
         Some(Command::Inspect(args)) => model::inspect(&args),
         Some(Command::Export(args)) => model::export(&args),
         Some(Command::Import(args)) => model::import(&args),
+        Some(Command::Device(args)) => device::run(&args),
         Some(Command::Completions { shell }) => completions(shell),
     };
     outcome.unwrap_or_else(|error| {

@@ -77,9 +77,11 @@ impl<'a, const CHANNELS: usize, const NEURONS: usize> Controller<'a, CHANNELS, N
     /// A refused model changes nothing.
     pub fn load(&mut self, file: &ModelFile<'_>) -> Result<(), ModelError> {
         self.rig.accepts(file)?;
-        match Model::from_file(file) {
-            Ok(model) => self.model = Some(model),
-            Err(cause) => return Err(cause.into()),
+        // Loading in place keeps copies of the model off the stack.
+        let had_none = self.model.is_none();
+        if let Err(cause) = self.model.get_or_insert(Model::EMPTY).replace(file) {
+            self.model.take_if(|_| had_none);
+            return Err(cause.into());
         }
         self.monitor = Monitor::new(self.model.as_ref());
         self.stop();

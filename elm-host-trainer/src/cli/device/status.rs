@@ -1,11 +1,12 @@
 //! `celm device status`.
 
 use crate::cli::Outcome;
+use crate::cli::figures::table;
 use crate::cli::terminal::{self, BAD, BOLD};
 use elm_embedded::LoadError;
 use elm_embedded::control::{State, TICK_HZ};
 use elm_embedded::link::Status;
-use elm_embedded::rig::{Gains, ModelError};
+use elm_embedded::rig::{Gains, ModelError, Range};
 use elm_host_trainer::device::{Device, Rig};
 use serde_json::json;
 use std::process::ExitCode;
@@ -86,43 +87,30 @@ pub fn gains(gains: &Gains) -> String {
 
 /// A line for each channel.
 pub fn channels(rig: &Rig<'_>, status: &Status) -> String {
-    let (length_unit, pressure_unit) = (rig.length_unit, rig.pressure_unit);
-    let line = |[name, raw, length, set_point, pressure]: [&str; 5]| {
-        format!("{name:<10}{raw:>8}{length:>14}{set_point:>14}{pressure:>16}")
+    // Four digits across the range, whatever the unit.
+    let to_scale = |value: f32, range: Range, unit: &str| {
+        let decimals = (3.0 - (range.high - range.low).log10().floor()).clamp(0.0, 12.0) as usize;
+        format!("{value:.decimals$} {unit}")
     };
-    let heading = line(["channel", "raw", "length", "set-point", "pressure"]);
-    let mut text = format!("{BOLD}{heading}{BOLD:#}\n");
-    for (index, channel) in rig.channels.iter().enumerate() {
-        let valid = channel.valid_lengths;
-        // Four digits across the range, whatever the unit.
-        let to_scale = |value: f32, span: f32, unit: &str| {
-            let decimals = (3.0 - span.log10().floor()).clamp(0.0, 12.0) as usize;
-            format!("{value:.decimals$} {unit}")
-        };
-        let length = |value| to_scale(value, valid.high - valid.low, length_unit);
-        let is_tracking = status.state == State::Tracking;
-        text += &line([
-            channel.length_name,
-            &status.raw[index].to_string(),
-            &length(status.lengths[index]),
-            &if is_tracking {
-                length(status.set_points[index])
-            } else {
-                "-".into()
+    let rows = rig.channels.iter().enumerate().map(|(index, channel)| {
+        let length = |value| to_scale(value, channel.valid_lengths, rig.length_unit);
+        let is_valid = channel.valid_lengths.contains(status.lengths[index]);
+        vec![
+            channel.length_name.to_owned(),
+            status.raw[index].to_string(),
+            length(status.lengths[index]) + if is_valid { "" } else { " (out of range)" },
+            match status.state {
+                State::Tracking => length(status.set_points[index]),
+                _ => "-".to_owned(),
             },
-            &to_scale(
+            to_scale(
                 status.pressures[index],
-                channel.pressures.high - channel.pressures.low,
-                pressure_unit,
+                channel.pressures,
+                rig.pressure_unit,
             ),
-        ]);
-        text += if valid.contains(status.lengths[index]) {
-            "\n"
-        } else {
-            "  outside its valid range\n"
-        };
-    }
-    text
+        ]
+    });
+    table(&["channel", "raw", "length", "set-point", "pressure"], rows)
 }
 
 fn to_json(device: &Device, status: &Status) -> serde_json::Value {
