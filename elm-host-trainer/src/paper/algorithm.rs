@@ -1,10 +1,37 @@
-//! The paper's Algorithm 1.
+//! The paper's Algorithm 1: sample violations, solve the programme again, and verify.
+//!
+//! Samples are held to the bounds as written, and the bounds relaxed by ε are proved. Nothing here
+//! can make a false "proved": the verdict comes from [`prove`].
 
+use super::sampler::Sampler;
+use super::taylor::examine;
 use crate::basis::{Basis, RidgeProblem};
-use crate::enforce::{Enforced, Task};
-use crate::error::{Error, ErrorKind};
+use crate::constraint::Constraint;
+use crate::enforce::demand::Demand;
+use crate::enforce::programme::Programme;
+use crate::enforce::row::Features;
+use crate::enforce::{Enforced, Site, Task, explain_failure, give_up};
+use crate::model::Network;
+use crate::proof::online_check;
+use crate::proof::rounding::Rounding;
 use crate::spec::PaperSettings;
-use crate::{Model, Result};
+use crate::verify::{OUT_OF_TIME, Verification, prove};
+use crate::{Model, Result, Verdict};
+use nalgebra::DMatrix;
+use rayon::prelude::*;
+use std::time::{Duration, Instant};
+
+const MAX_ROUNDS: usize = 1000;
+/// The most numbers in the programme's rows, which bounds its memory.
+const MAX_ENTRIES: usize = 1 << 24;
+/// A violation below this part of ε is the solver's own inexactness, and calls for no sample.
+const NEGLIGIBLE: f64 = 1e-3;
+/// The points, and descents from them, that look for a violation before cells are spent on finding it.
+const SCATTERED: usize = 256;
+const DESCENTS: usize = 8;
+
+const NO_ROOM: &str = "no read-out of these neurons meets the bounds as written at every sample, with room for the device's rounding; loosen a bound, or raise `tolerance` under [proof] or `neurons` under [model]";
+const OUT_OF_SAMPLES: &str = "the paper's sampling was still finding violations at its limit; raise `tolerance` under [proof], or use `sampling = \"rejection\"` or the default method";
 
 /// One fit of the paper's Algorithm 1. The first is plain ridge regression.
 #[derive(Clone, Debug)]
@@ -16,11 +43,333 @@ pub struct Round {
     pub model: Model,
 }
 
+/// One inequality as written, and how it is sampled.
+struct Watch<'a> {
+    demand: Demand,
+    sampler: Sampler<'a>,
+    /// What its samples are held to: zero, unless ε is too small to cover the rounding.
+    aim: f64,
+    /// How far the f32 model falls short of the aim at the samples.
+    drift: f64,
+    /// The trials found too little, and no sample has moved its outputs since.
+    is_settled: bool,
+}
+
+struct Learner<'a> {
+    task: &'a Task,
+    basis: &'a Basis,
+    features: Features<'a>,
+    programme: Programme,
+    watches: Vec<Watch<'a>>,
+    sites: Vec<Site>,
+    read_out: DMatrix<f64>,
+    network: Network,
+    rounds: Vec<Round>,
+    proof_time: Duration,
+}
+
+/// For each inequality, some points.
+type Samples = Vec<Vec<Vec<f64>>>;
+
+/// The read-out by the paper's method, its proof, and the fits on the way.
 pub(crate) fn enforce(
-    _task: &Task,
-    _basis: &Basis,
-    _ridge: &RidgeProblem,
-    _settings: &PaperSettings,
+    task: &Task,
+    basis: &Basis,
+    ridge: &RidgeProblem,
+    settings: &PaperSettings,
 ) -> Result<(Enforced, Vec<Round>)> {
-    Err(Error::new(ErrorKind::Spec, "not built yet"))
+    let relaxed = task.relaxed_constraints()?;
+    let mut learner = Learner::new(task, basis, ridge, settings)?;
+    let Verification { mut proof, model } = match learner.learn(&relaxed)? {
+        Ok(verification) => verification,
+        Err(reason) => learner.failure(&relaxed, reason)?,
+    };
+    for outcome in &mut proof.constraints {
+        outcome.binding = Some(false);
+    }
+    for site in learner.sites.iter().filter(|site| site.multiplier > 0.0) {
+        proof.constraints[learner.watches[site.demand].demand.constraint].binding = Some(true);
+    }
+    let enforced = Enforced {
+        proof,
+        model: model.unwrap_or_else(|| learner.candidate().clone()),
+        read_out: learner.read_out,
+        before_purchase: None,
+        needs_more_neurons: false,
+        proof_time: learner.proof_time,
+    };
+    Ok((enforced, learner.rounds))
+}
+
+impl Watch<'_> {
+    /// A point below this violates the inequality.
+    fn threshold(&self, tolerance: f64) -> f64 {
+        self.aim - 2.0 * self.drift - NEGLIGIBLE * tolerance.clamp(0.0, self.demand.scale)
+    }
+
+    /// One bit for each output that it names.
+    fn outputs(&self) -> u16 {
+        self.demand
+            .inequality
+            .derivatives()
+            .fold(0, |bits, derivative| bits | 1 << derivative.output)
+    }
+}
+
+impl<'a> Learner<'a> {
+    fn new(
+        task: &'a Task,
+        basis: &'a Basis,
+        ridge: &RidgeProblem,
+        settings: &'a PaperSettings,
+    ) -> Result<Self> {
+        let programme = Programme::new(ridge)?;
+        let watch = |(place, demand)| Watch {
+            demand,
+            sampler: Sampler::new(settings, task.deadline, task.provenance.seed, place),
+            aim: 0.0,
+            drift: 0.0,
+            is_settled: false,
+        };
+        let read_out = programme.free.clone();
+        Ok(Self {
+            task,
+            basis,
+            features: Features::new(task, basis),
+            programme,
+            watches: Demand::all(task, &task.constraints)?
+                .into_iter()
+                .enumerate()
+                .map(watch)
+                .collect(),
+            sites: Vec::new(),
+            network: task.network(basis, &read_out),
+            rounds: vec![Round {
+                samples: Vec::new(),
+                model: task.model(basis, &read_out)?,
+            }],
+            read_out,
+            proof_time: Duration::ZERO,
+        })
+    }
+
+    fn candidate(&self) -> &Model {
+        &self.rounds[self.rounds.len() - 1].model
+    }
+
+    /// The last verification, or why the fit stopped short of one.
+    fn learn(
+        &mut self,
+        relaxed: &[Constraint],
+    ) -> Result<std::result::Result<Verification, &'static str>> {
+        let is_empty = |samples: &Samples| samples.iter().all(Vec::is_empty);
+        loop {
+            let mut samples = self.sample_regions();
+            let aims_rose = is_empty(&samples) && self.make_room_for_rounding();
+            if is_empty(&samples) && !aims_rose {
+                samples = self.sample_around(&self.descend());
+            }
+            if is_empty(&samples) && !aims_rose && !self.is_late() {
+                let verification = self.verify(relaxed, self.task.deadline)?;
+                samples = self.sample_around(&self.open_points(&verification));
+                if is_empty(&samples) && verification.proof.verdict != Verdict::Refuted {
+                    return Ok(Ok(verification));
+                }
+            }
+            // Checked before any sample is used, so that the clock cannot change a read-out.
+            if self.is_late() {
+                return Ok(Err(OUT_OF_TIME));
+            }
+            let rows = self.sites.len() + samples.iter().map(Vec::len).sum::<usize>();
+            if self.rounds.len() > MAX_ROUNDS || rows * self.read_out.len() > MAX_ENTRIES {
+                return Ok(Err(OUT_OF_SAMPLES));
+            }
+            self.add(&samples);
+            if !self.solve() {
+                return Ok(Err(NO_ROOM));
+            }
+            let model = self.task.model(self.basis, &self.read_out)?;
+            self.rounds.push(Round {
+                samples: samples.concat(),
+                model,
+            });
+        }
+    }
+
+    /// With no constraints there is nothing that the time limit could cut short.
+    fn is_late(&self) -> bool {
+        !self.watches.is_empty() && Instant::now() >= self.task.deadline
+    }
+
+    fn sample_regions(&mut self) -> Samples {
+        let sample = |watch: &mut Watch<'_>| {
+            if watch.is_settled {
+                return Vec::new();
+            }
+            let threshold = watch.threshold(self.task.tolerance);
+            let samples = watch
+                .sampler
+                .in_region(&watch.demand.goal(&self.network), threshold);
+            watch.is_settled = samples.is_empty();
+            samples
+        };
+        self.watches.par_iter_mut().map(sample).collect()
+    }
+
+    /// Moves samples inside their bounds where ε does not cover the rounding twice. True if any moved.
+    fn make_room_for_rounding(&mut self) -> bool {
+        // The proof refuses a network that could overflow.
+        let Some(rounding) = Rounding::derive(&self.network) else {
+            return false;
+        };
+        let mut rose = false;
+        for watch in &mut self.watches {
+            let margin =
+                online_check::margin(&watch.demand.inequality, &rounding, &self.network.domain);
+            watch.demand.margin = margin;
+            let needed = 2.0 * margin + 4.0 * watch.drift;
+            if needed > watch.aim + self.task.tolerance {
+                // A little more, as the margin moves from one read-out to the next.
+                (watch.aim, watch.is_settled, rose) =
+                    (1.25 * needed - self.task.tolerance, false, true);
+            }
+        }
+        rose
+    }
+
+    /// For each inequality, a point that would fail the proof, if a quick search finds one.
+    fn descend(&self) -> Vec<Option<Vec<f64>>> {
+        let lowest = |Watch { demand, .. }: &Watch<'_>| {
+            let starts = demand.outline.scatter(SCATTERED, self.rounds.len() as u64);
+            let lowest = demand
+                .goal(&self.network)
+                .low_points(starts, DESCENTS)
+                .into_iter()
+                .next()?;
+            (lowest.value + self.task.tolerance < demand.margin).then_some(lowest.point)
+        };
+        self.watches.par_iter().map(lowest).collect()
+    }
+
+    fn verify(&mut self, relaxed: &[Constraint], deadline: Instant) -> Result<Verification> {
+        let start = Instant::now();
+        let verification = prove(
+            self.candidate(),
+            relaxed,
+            self.task.safety(),
+            deadline,
+            &examine,
+        );
+        self.proof_time += start.elapsed();
+        verification
+    }
+
+    /// For each inequality, where the proof of its constraint failed, if it did.
+    fn open_points(&self, verification: &Verification) -> Vec<Option<Vec<f64>>> {
+        let open = |watch: &Watch<'_>| {
+            let outcome = &verification.proof.constraints[watch.demand.constraint];
+            (outcome.verdict != Verdict::Proved)
+                .then(|| outcome.witness.as_ref().unwrap_or(&outcome.near).clone())
+        };
+        self.watches.iter().map(open).collect()
+    }
+
+    /// Samples in the cells around those of `points` that violate their inequality.
+    fn sample_around(&mut self, points: &[Option<Vec<f64>>]) -> Samples {
+        let sample = |(watch, point): (&mut Watch<'_>, &Option<Vec<f64>>)| {
+            let threshold = watch.threshold(self.task.tolerance);
+            let goal = watch.demand.goal(&self.network);
+            match point {
+                Some(point) if goal.sample(point.clone()).value < threshold => {
+                    watch.sampler.around(&goal, threshold, point)
+                }
+                _ => Vec::new(),
+            }
+        };
+        self.watches
+            .par_iter_mut()
+            .zip(points)
+            .map(sample)
+            .collect()
+    }
+
+    /// As in Eq. 4, a sample binds every inequality that applies there, but for those on other
+    /// outputs. So a contradiction shows at once.
+    fn add(&mut self, samples: &Samples) {
+        let first = self.sites.len();
+        let outputs: Vec<u16> = self.watches.iter().map(Watch::outputs).collect();
+        for (place, watch) in self.watches.iter_mut().enumerate() {
+            let (goal, outline) = (watch.demand.goal(&self.network), &watch.demand.outline);
+            let related = (0..samples.len())
+                .filter(|&other| other == place || outputs[other] & outputs[place] != 0);
+            for (other, point) in
+                related.flat_map(|other| samples[other].iter().map(move |point| (other, point)))
+            {
+                watch.is_settled = false;
+                if other == place
+                    || outline.pull_in(point, &outline.cell, 0.0).as_ref() == Some(point)
+                {
+                    self.sites.push(Site {
+                        demand: place,
+                        signs: goal.signs(point),
+                        point: point.clone(),
+                        multiplier: 0.0,
+                    });
+                }
+            }
+        }
+        let row = |site: &Site| {
+            self.features.row(
+                &self.watches[site.demand].demand.inequality,
+                &site.signs,
+                &site.point,
+            )
+        };
+        let rows: Vec<_> = self.sites[first..].par_iter().map(row).collect();
+        self.programme.add(&rows);
+    }
+
+    /// Eq. 3 and 4. False if no read-out meets the samples.
+    fn solve(&mut self) -> bool {
+        let aims: Vec<_> = self
+            .sites
+            .iter()
+            .map(|site| self.watches[site.demand].aim)
+            .collect();
+        let solution = self.programme.solve(&aims);
+        for (site, multiplier) in self.sites.iter_mut().zip(solution.multipliers) {
+            site.multiplier = multiplier;
+        }
+        let Some(read_out) = solution.read_out else {
+            return false;
+        };
+        (self.network, self.read_out) = (self.task.network(self.basis, &read_out), read_out);
+        for (place, watch) in self.watches.iter_mut().enumerate() {
+            let goal = watch.demand.goal(&self.network);
+            let binding = self
+                .sites
+                .iter()
+                .filter(|site| site.demand == place && site.multiplier > 0.0);
+            // Where an `abs` has changed sign, the sample's row no longer speaks for the inequality.
+            let current = binding.filter(|site| goal.signs(&site.point) == site.signs);
+            watch.drift = current
+                .map(|site| watch.aim - goal.sample(site.point.clone()).value)
+                .fold(0.0, f64::max);
+        }
+        true
+    }
+
+    /// `infeasible` if the relaxed constraints provably conflict, and else `undecided` for `reason`.
+    fn failure(&mut self, relaxed: &[Constraint], reason: &str) -> Result<Verification> {
+        // No cells are spent: this proof only shows where the last candidate stands.
+        let mut proof = self.verify(relaxed, Instant::now())?.proof;
+        if reason != OUT_OF_TIME {
+            let demands = Demand::all(self.task, relaxed)?;
+            explain_failure(&mut proof, self.task, self.basis, &demands, &self.sites);
+        }
+        if proof.verdict != Verdict::Infeasible {
+            give_up(&mut proof, reason);
+        }
+        Ok(Verification { proof, model: None })
+    }
 }

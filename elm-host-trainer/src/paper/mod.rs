@@ -9,10 +9,13 @@ mod algorithm;
 mod cells;
 mod derivatives;
 mod quadratic;
+mod regression;
+mod sampler;
 mod solvers;
 mod taylor;
 
 pub use algorithm::Round;
 pub(crate) use algorithm::enforce;
 pub use cells::{Cell, map_cells};
+pub use regression::{Recipe, regress};
 pub(crate) use solvers::read_out;

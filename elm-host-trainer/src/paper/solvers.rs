@@ -3,7 +3,6 @@
 //! The paper gives no settings. These suit outputs of unit spread, and count work and not time.
 
 use crate::basis::RidgeProblem;
-use crate::error::{Error, ErrorKind, Result};
 use crate::spec::Solver;
 use argmin::core::{CostFunction, Executor};
 use argmin::solver::particleswarm::{Particle, ParticleSwarm};
@@ -26,13 +25,13 @@ const SWARM_BUDGET: usize = 1 << 30;
 /// No particle's weight leaves ± this.
 const SWARM_BOUND: f64 = 1e3;
 
-type Search<T> = std::result::Result<T, argmin::core::Error>;
+type Search<T> = Result<T, argmin::core::Error>;
 
 /// The read-out by `solver`, with a row per feature and a column per output. The penalty is ignored.
-pub(crate) fn read_out(solver: Solver, problem: &RidgeProblem, seed: u64) -> Result<DMatrix<f64>> {
+pub(crate) fn read_out(solver: Solver, problem: &RidgeProblem, seed: u64) -> DMatrix<f64> {
     let search = match solver {
         // With no ridge and no constraints, the programme's optimum is the least-squares one.
-        Solver::Pinv | Solver::Qp => return Ok(pseudoinverse(problem)),
+        Solver::Pinv | Solver::Qp => return pseudoinverse(problem),
         Solver::Annealing => anneal,
         Solver::Swarm => swarm,
     };
@@ -44,8 +43,7 @@ pub(crate) fn read_out(solver: Solver, problem: &RidgeProblem, seed: u64) -> Res
         search(MeanSquare { gram: &gram, cross }, rng)
     });
     let columns = columns.collect::<Search<Vec<_>>>();
-    let failed = |cause| Error::new(ErrorKind::Spec, format!("the `solver` failed: {cause}"));
-    Ok(DMatrix::from_columns(&columns.map_err(failed)?))
+    DMatrix::from_columns(&columns.expect("the settings are valid, and no cost can fail"))
 }
 
 /// H⁺·Y = (HᵀH)⁺·HᵀY. Directions that HᵀH does not resolve in f64 count as null.

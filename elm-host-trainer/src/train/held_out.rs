@@ -95,7 +95,6 @@ pub(super) fn measure(
                     task,
                     layer,
                     sums: &sums,
-                    rows: &rows,
                 })?))
             };
         let constrained = errors(&choice.guided, &|fit| fit.sampled())?;

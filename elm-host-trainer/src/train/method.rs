@@ -4,9 +4,13 @@ use crate::basis::Basis;
 use crate::enforce::{self, Enforced, Task};
 use crate::error::Result;
 use crate::fit::{Layer, Rows, Size, Sums, Wishes, pool};
-use crate::spec::{Keep, Method, Spec};
+use crate::paper::{self, Round};
+use crate::proof::enclosure::examine;
+use crate::spec::{Keep, Method, Solver, Spec};
+use crate::verify::prove;
 use nalgebra::DMatrix;
 use rand::Rng;
+use std::time::Duration;
 
 pub(super) fn draw_pool(spec: &Spec, rows: &Rows, rng: &mut impl Rng) -> Basis {
     match spec.model.method {
@@ -21,33 +25,40 @@ pub(super) fn wishes(spec: &Spec) -> Wishes {
         (_, Keep::Auto) => Size::Auto,
         (_, Keep::Count(count)) => Size::Exactly(count),
     };
+    let (refine, ridge) = match spec.model.solver {
+        Solver::Qp => (spec.model.refine, spec.model.ridge),
+        _ => (Some(false), Some(0.0)),
+    };
     Wishes {
         size,
-        refine: spec.model.refine,
-        ridge: spec.model.ridge,
+        refine,
+        ridge,
     }
 }
 
-/// A layer with the rows that its read-out is fitted to.
+/// A layer with the sums that its read-out is fitted to.
 pub(super) struct Fit<'a> {
     pub spec: &'a Spec,
     pub task: &'a Task,
     pub layer: &'a Layer,
     /// Over every row.
     pub sums: &'a Sums,
-    /// The same rows or, of a large file, a sample.
-    pub rows: &'a Rows,
 }
 
 impl Fit<'_> {
     /// The read-out that ignores the constraints.
     pub fn free(&self) -> DMatrix<f64> {
-        let _ = (self.spec, self.rows);
-        self.sums.solve(
-            &self
+        let Layer { basis, ridge, .. } = self.layer;
+        match self.spec.model.solver {
+            Solver::Qp => self
                 .sums
-                .penalty(self.layer.basis.first_neuron(), self.layer.ridge),
-        )
+                .solve(&self.sums.penalty(basis.first_neuron(), *ridge)),
+            solver => paper::read_out(
+                solver,
+                &self.sums.problem(basis, 0.0),
+                self.task.provenance.seed,
+            ),
+        }
     }
 
     /// The constrained read-out without a proof, for measuring errors.
@@ -59,9 +70,38 @@ impl Fit<'_> {
         Ok(enforce::fit_sampled(self.task, basis, &self.sums.problem(basis, *ridge))?.read_out)
     }
 
-    /// The constrained read-out and its proof.
-    pub fn proved(&self, pool: &Basis) -> Result<Enforced> {
+    /// The constrained read-out and its proof; with the paper's method, its rounds too.
+    pub fn proved(&self, pool: &Basis) -> Result<(Enforced, Vec<Round>)> {
         let Layer { basis, ridge, .. } = self.layer;
-        enforce::fit_and_prove(self.task, basis, &self.sums.problem(basis, *ridge), pool)
+        let (task, problem) = (self.task, self.sums.problem(basis, *ridge));
+        let enforced = match (self.spec.model.solver, self.spec.model.method) {
+            (Solver::Qp, Method::Paper) => {
+                return paper::enforce(task, basis, &problem, &self.spec.paper);
+            }
+            (Solver::Qp, Method::Default) => enforce::fit_and_prove(task, basis, &problem, pool)?,
+            _ => self.proved_as_it_is(self.free())?,
+        };
+        Ok((enforced, Vec::new()))
+    }
+
+    /// A spec refuses constraints with the other solvers, so this derives the error bound alone.
+    fn proved_as_it_is(&self, read_out: DMatrix<f64>) -> Result<Enforced> {
+        let task = self.task;
+        let candidate = task.model(&self.layer.basis, &read_out)?;
+        let verified = prove(
+            &candidate,
+            &task.relaxed_constraints()?,
+            task.safety(),
+            task.deadline,
+            &examine,
+        )?;
+        Ok(Enforced {
+            proof: verified.proof,
+            model: verified.model.unwrap_or(candidate),
+            read_out,
+            before_purchase: None,
+            needs_more_neurons: false,
+            proof_time: Duration::ZERO,
+        })
     }
 }

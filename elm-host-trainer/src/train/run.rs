@@ -67,7 +67,7 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
     let of_sample =
         |layer: &Layer| whole_pool.map_or_else(|| Sums::new(&layer.basis, rows), Sums::total);
     let (mut layer, mut attempts) = (tuned.choice.guided, room::Attempts::new(wishes.size, &pool));
-    let (sums, enforced) = loop {
+    let (sums, enforced, rounds) = loop {
         let sums = clock.time(Phase::Gram, || {
             if survey.is_complete() {
                 Ok(of_sample(&layer))
@@ -84,9 +84,8 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
             task: &task,
             layer: &layer,
             sums: &sums,
-            rows,
         };
-        let enforced = clock.time(Phase::ReadOut, || fit.proved(&pool))?;
+        let (enforced, rounds) = clock.time(Phase::ReadOut, || fit.proved(&pool))?;
         clock.transfer(enforced.proof_time, Phase::ReadOut, Phase::Proof);
         let roomier = if enforced.needs_more_neurons {
             attempts.next(&task, &layer, rows)?
@@ -95,7 +94,7 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
         };
         match roomier {
             Some(roomier) => layer = roomier,
-            None => break (sums, enforced),
+            None => break (sums, enforced, rounds),
         }
     };
 
@@ -108,7 +107,6 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
         task: &task,
         layer: free_layer,
         sums: &free_sums,
-        rows,
     }
     .free();
     if !is_grouped {
@@ -146,6 +144,7 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
         sample: sample(&survey, spec.inputs.len()),
         data: survey.summary,
         timings: clock.timings,
+        rounds,
     })
 }
 

@@ -35,6 +35,9 @@ pub struct Training {
     pub sample: Sample,
     /// Where the time went, in order.
     pub timings: Vec<Timing>,
+    /// With `method = "paper"`, each fit of its Algorithm 1. Otherwise empty.
+    #[serde(skip)]
+    pub rounds: Vec<crate::paper::Round>,
 }
 
 /// Root-mean-square errors of one output, in its own units.
