@@ -3,7 +3,7 @@
 use super::solvers;
 use crate::basis::Basis;
 use crate::error::{Error, ErrorKind, Result};
-use crate::fit::{Folds, Guide, Layer, Plan, Rows, Size, Sums, Wishes, features, pool};
+use crate::fit::{Folds, Rows, Size, Sums, Wishes, features, pool, unconstrained};
 use crate::spec::{ModelSettings, Solver};
 use elm_embedded::format::MAX_NEURONS;
 use nalgebra::{DMatrix, DVector};
@@ -79,10 +79,16 @@ pub fn regress(
         ),
     };
     let (basis, read_out) = if solver == Solver::Qp {
-        let Layer { basis, ridge, .. } = cross_validate(&rows, &pool, size, &mut rng);
-        let sums = Sums::new(&basis, &rows);
-        let read_out = sums.solve(&sums.penalty(basis.first_neuron(), ridge));
-        (basis, read_out)
+        unconstrained(
+            &rows,
+            &pool,
+            Wishes {
+                size,
+                refine: None,
+                ridge: None,
+            },
+            &mut rng,
+        )
     } else {
         let read_out =
             solvers::read_out(solver, &Sums::new(&pool, &rows).problem(&pool, 0.0), seed);
@@ -140,23 +146,4 @@ fn classic(neurons: usize, inputs: usize, rng: &mut impl Rng) -> Basis {
         bias: DVector::from_fn(neurons, |_, _| rng.random_range(-1.0..1.0)),
         linear: false,
     }
-}
-
-/// The choice that training makes where there are no constraints.
-fn cross_validate(rows: &Rows, pool: &Basis, size: Size, rng: &mut impl Rng) -> Layer {
-    let folds = Folds::deal(rows.clone(), &(0..rows.len()).collect::<Vec<_>>(), rng);
-    let plan = Plan::new(
-        &folds,
-        pool,
-        Wishes {
-            size,
-            refine: None,
-            ridge: None,
-        },
-        rng,
-    );
-    let sums = Sums::of_each(pool, &plan.folds.parts());
-    plan.tune(&folds, pool, &sums, &Guide::new(1, Vec::new()))
-        .choice
-        .guided
 }
