@@ -13,6 +13,7 @@ mod fit;
 pub mod init;
 mod model;
 mod outcome;
+mod output_range;
 pub mod paper;
 pub mod predict;
 mod proof;
