@@ -1,7 +1,68 @@
-//! Not built yet.
+//! The report of a training run: one HTML page that works offline and prints well.
+//!
+//! ```
+//! use elm_host_trainer::train::{TrainOptions, train};
+//! use elm_host_trainer::{example, report};
+//!
+//! let training = train(&example::spec(), &TrainOptions::default())?;
+//! let page = report::render(&training);
+//! assert!(page.contains(&training.model.hash()));
+//! # Ok::<(), elm_host_trainer::Error>(())
+//! ```
 
-/// The report's HTML.
+mod html;
+mod label;
+mod number;
+mod plot;
+mod run;
+mod section;
+mod slice;
+
+use crate::train::Training;
+use html::{Html, html};
+use run::Run;
+use section::{accuracy, constraints, coverage, device, evidence, record, shape, summary};
+
+/// The page that [`Training::save`] writes, for a run that succeeded or failed.
+///
+/// It has no script and loads nothing. It holds no time or date, so the same result gives the
+/// same bytes. Plots of data show the rows of [`Training::sample`].
 #[must_use]
-pub fn render(_training: &crate::train::Training) -> String {
-    String::new()
+pub fn render(training: &Training) -> String {
+    let run = Run::new(training);
+    let sections = [
+        summary::verdict,
+        summary::failure,
+        summary::warnings,
+        constraints::table,
+        evidence::figures,
+        accuracy::errors,
+        shape::slices,
+        coverage::inputs,
+        device::rounding,
+        record::limits,
+        record::provenance,
+        record::sign_off,
+    ];
+    let body: Html = sections.iter().map(|section| section(&run)).collect();
+    // The footer ties each printed page to the model. It is CSS, so it holds none of the user's text.
+    let footer = match training.succeeded() {
+        true => format!("model {}", training.model.hash()),
+        false => "no model was written".to_owned(),
+    };
+    html!(
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>{}: {}</title>\n\
+         <style>\n{}@page {{ @bottom-left {{ content: \"celm: {}, {}\"; }} }}\n</style>\n\
+         </head>\n<body>\n{}</body>\n</html>\n",
+        training.proof.verdict.to_string(),
+        label::title(&training.model),
+        Html::markup(include_str!("style.css")),
+        training.proof.verdict.to_string(),
+        footer,
+        body,
+    )
+    .into_string()
 }

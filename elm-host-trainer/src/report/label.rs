@@ -1,0 +1,131 @@
+//! Names of columns, derivatives and points, as plain text.
+
+use super::number::{exact, within};
+use crate::constraint::Derivative;
+use crate::model::{Column, Model, names};
+
+/// Longer names are cut in headings and plots. Tables give them in full.
+const NAME_LENGTH: usize = 24;
+
+pub(super) fn clipped(text: &str, length: usize) -> String {
+    match text.chars().nth(length) {
+        Some(_) => text
+            .chars()
+            .take(length.saturating_sub(1))
+            .chain(['…'])
+            .collect(),
+        None => text.to_owned(),
+    }
+}
+
+pub(super) fn short_name(column: &Column) -> String {
+    clipped(&column.name, NAME_LENGTH)
+}
+
+/// For example `p1, p2 from l1, l2`.
+pub(super) fn title(model: &Model) -> String {
+    let list = |columns: &[Column], noun: &str| match names(columns).join(", ") {
+        all if all.chars().count() > 2 * NAME_LENGTH && columns.len() > 1 => {
+            format!("{} {noun}", columns.len())
+        }
+        all => clipped(&all, 2 * NAME_LENGTH),
+    };
+    format!(
+        "{} from {}",
+        list(model.outputs(), "outputs"),
+        list(model.inputs(), "inputs")
+    )
+}
+
+/// For example `p1 (mbar)`.
+pub(super) fn titled(name: &str, unit: &str) -> String {
+    match unit {
+        "" => name.to_owned(),
+        _ => format!("{name} ({unit})"),
+    }
+}
+
+pub(super) fn axis_title(column: &Column) -> String {
+    titled(&short_name(column), &column.unit)
+}
+
+/// For example `5 mbar`.
+pub(super) fn measure(number: String, unit: &str) -> String {
+    match unit {
+        "" => number,
+        _ => format!("{number}\u{a0}{unit}"),
+    }
+}
+
+/// The derivative as a constraint spells it, such as `d(p1, l1)`.
+pub(super) fn derivative(model: &Model, of: &Derivative) -> String {
+    let output = short_name(&model.outputs()[of.output]);
+    let along: Vec<_> = of
+        .along()
+        .map(|input| short_name(&model.inputs()[input]))
+        .collect();
+    match along.is_empty() {
+        true => output,
+        false => format!("d({output}, {})", along.join(", ")),
+    }
+}
+
+/// For example `mbar/m`. Empty unless every column involved has a unit.
+pub(super) fn unit(model: &Model, of: &Derivative) -> String {
+    let mut unit = model.outputs()[of.output].unit.clone();
+    for (input, order) in model
+        .inputs()
+        .iter()
+        .zip(of.orders)
+        .filter(|(_, order)| *order > 0)
+    {
+        if unit.is_empty() || input.unit.is_empty() {
+            return String::new();
+        }
+        let is_compound = input.unit.contains(['/', ' ', '*', '·', '^', '²', '³']);
+        unit += &if is_compound {
+            format!("/({})", input.unit)
+        } else {
+            format!("/{}", input.unit)
+        };
+        unit.extend(
+            "²³⁴⁵⁶⁷⁸"
+                .chars()
+                .zip(2..)
+                .find(|(_, power)| *power == order)
+                .map(|(sign, _)| sign),
+        );
+    }
+    unit
+}
+
+/// A place in the domain, without the inputs in `free`.
+pub(super) fn place(model: &Model, point: &[f64], free: &[usize]) -> String {
+    let values = point
+        .iter()
+        .zip(model.domain())
+        .map(|(&x, &range)| within(x, range));
+    named(model, values, free)
+}
+
+/// A point with every digit, as a rounded one may miss a narrow violation.
+pub(super) fn exact_place(model: &Model, point: &[f64]) -> String {
+    named(model, point.iter().map(|&x| exact(x)), &[])
+}
+
+fn named(model: &Model, values: impl Iterator<Item = String>, free: &[usize]) -> String {
+    let fixed = model
+        .inputs()
+        .iter()
+        .zip(values)
+        .enumerate()
+        .filter(|(index, _)| !free.contains(index));
+    let equations = fixed.map(|(_, (input, value))| {
+        format!(
+            "{}\u{a0}=\u{a0}{}",
+            short_name(input),
+            measure(value, &input.unit)
+        )
+    });
+    equations.collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,198 @@
+//! A training run, with what several sections need worked out once.
+
+use super::label;
+use super::number::extent;
+use super::slice::Rule;
+use crate::constraint::Constraint;
+use crate::model::Model;
+use crate::outcome::{ConstraintOutcome, Verdict};
+use crate::train::Training;
+use num_traits::ToPrimitive;
+
+pub(super) struct Run<'a> {
+    pub training: &'a Training,
+    /// The model; or, if the constraints are infeasible and there is none, the unconstrained fit.
+    pub model: &'a Model,
+    pub items: Vec<Item<'a>>,
+    /// The sampled row that is nearest to the mean of the inputs, clamped to the domain.
+    pub typical: Vec<f64>,
+}
+
+/// A constraint and its outcome.
+pub(super) struct Item<'a> {
+    /// Counted from 1.
+    pub number: usize,
+    pub outcome: &'a ConstraintOutcome,
+    pub words: String,
+    pub rules: Vec<Rule>,
+    /// The unit of its margin, or empty.
+    pub unit: String,
+    pub in_conflict: bool,
+    /// The witness, or else the tightest point, if the proof found either.
+    pub tightest: Option<&'a [f64]>,
+    constraint: Option<Constraint>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(training: &'a Training) -> Self {
+        let model = match training.proof.verdict {
+            Verdict::Infeasible => &training.unconstrained,
+            _ => &training.model,
+        };
+        let outcomes = training.proof.constraints.iter().zip(1..);
+        let items = outcomes
+            .map(|(outcome, number)| Item::new(training, outcome, number))
+            .collect();
+        let typical = typical_row(model.domain(), &training.sample.inputs);
+        Self {
+            training,
+            model,
+            items,
+            typical,
+        }
+    }
+
+    pub fn is_infeasible(&self) -> bool {
+        self.training.proof.verdict == Verdict::Infeasible
+    }
+
+    /// Whether there are two fits to draw: one with the constraints and one without.
+    pub fn has_both_fits(&self) -> bool {
+        !self.items.is_empty() && !self.is_infeasible()
+    }
+
+    /// The least and greatest value of an input in all the data.
+    pub fn input_range(&self, input: usize) -> [f64; 2] {
+        let sampled = || extent(self.training.sample.inputs.iter().map(|row| row[input]));
+        self.training
+            .data
+            .ranges
+            .get(input)
+            .copied()
+            .unwrap_or_else(sampled)
+    }
+
+    /// The greatest less the least value of an output in all the data.
+    pub fn output_span(&self, output: usize) -> f64 {
+        let range = self
+            .training
+            .data
+            .ranges
+            .get(self.model.inputs().len() + output);
+        range.map_or(f64::NAN, |[low, high]| high - low)
+    }
+
+    /// Failed constraints, then binding ones, then the rest; within each kind, in the spec's order.
+    pub fn by_interest(&self) -> Vec<&Item<'a>> {
+        let mut items: Vec<_> = self.items.iter().collect();
+        items.sort_by_key(|item| {
+            let outcome = item.outcome;
+            (
+                !item.in_conflict,
+                outcome.verdict == Verdict::Proved,
+                outcome.binding != Some(true),
+            )
+        });
+        items
+    }
+
+    /// Where a slice tells most about `item`: at its tightest, or else somewhere in its region.
+    pub fn focus(&self, item: &Item<'_>) -> Vec<f64> {
+        let found = item
+            .tightest
+            .filter(|_| !self.is_infeasible())
+            .map(<[f64]>::to_vec);
+        let inside = || {
+            let domain = self.model.domain();
+            let region = item.constraint.as_ref()?.region(domain).ok()?;
+            let within = |share: f64| {
+                let reach: Vec<_> = domain
+                    .iter()
+                    .map(|[low, high]| share * (high - low))
+                    .collect();
+                region.point_near(&self.typical, &reach)
+            };
+            [0.0, 0.25, 1.0]
+                .into_iter()
+                .find_map(within)?
+                .iter()
+                .map(ToPrimitive::to_f64)
+                .collect()
+        };
+        found
+            .or_else(inside)
+            .unwrap_or_else(|| self.typical.clone())
+    }
+}
+
+impl<'a> Item<'a> {
+    fn new(training: &'a Training, outcome: &'a ConstraintOutcome, number: usize) -> Self {
+        let model = &training.model;
+        // A failed model stores no constraints.
+        let stored = model
+            .constraints()
+            .get(number - 1)
+            .filter(|stored| stored.text() == outcome.text);
+        let constraint = stored
+            .cloned()
+            .or_else(|| model.parse_constraint(&outcome.text).ok());
+        let rules: Vec<_> = constraint.iter().flat_map(Rule::all_of).collect();
+        let point = outcome.witness.as_deref().unwrap_or(&outcome.near);
+        let is_point = point.len() == model.inputs().len() && point.iter().all(|x| x.is_finite());
+        Self {
+            number,
+            outcome,
+            words: constraint
+                .as_ref()
+                .map(Constraint::in_words)
+                .unwrap_or_default(),
+            unit: shared_unit(model, &rules),
+            rules,
+            in_conflict: training.proof.conflict.contains(&outcome.text),
+            tightest: is_point.then_some(point),
+            constraint,
+        }
+    }
+
+    /// A size in the constraint's own terms, with its unit if it has one.
+    pub fn measure(&self, number: String) -> String {
+        label::measure(number, &self.unit)
+    }
+}
+
+/// The unit of all the derivatives named, unless they differ or a factor rescales one.
+fn shared_unit(model: &Model, rules: &[Rule]) -> String {
+    let mut units = rules
+        .iter()
+        .flat_map(Rule::terms)
+        .map(|(derivative, factor)| {
+            if factor.abs() == 1.0 {
+                label::unit(model, &derivative)
+            } else {
+                String::new()
+            }
+        });
+    let first = units.next().unwrap_or_default();
+    if units.all(|unit| unit == first) {
+        first
+    } else {
+        String::new()
+    }
+}
+
+fn typical_row(domain: &[[f64; 2]], rows: &[Vec<f64>]) -> Vec<f64> {
+    let mean = |input: usize| rows.iter().map(|row| row[input] / rows.len() as f64).sum();
+    let mean: Vec<f64> = (0..domain.len()).map(mean).collect();
+    let distance = |row: &[f64]| -> f64 {
+        let gaps = row.iter().zip(&mean).zip(domain);
+        gaps.map(|((x, mean), [low, high])| ((x - mean) / (high - low)).powi(2))
+            .sum()
+    };
+    let nearest = rows
+        .iter()
+        .min_by(|a, b| distance(a).total_cmp(&distance(b)));
+    let point = nearest.unwrap_or(&mean).iter().zip(domain);
+    point
+        .map(|(x, [low, high])| x.max(*low).min(*high))
+        .collect()
+}

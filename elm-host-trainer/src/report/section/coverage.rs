@@ -1,0 +1,191 @@
+//! The domain, and where it has no data.
+
+use super::{gallery, legend, rows_shown, section, table, text, thinned};
+use crate::report::html::{Html, html};
+use crate::report::label::{axis_title, titled};
+use crate::report::number::{exact_f32, percent, within};
+use crate::report::plot::{Axis, INK, MODEL, Mark, Plot};
+use crate::report::run::Run;
+use plotters::style::Color;
+
+const MAX_PLOTS: usize = 6;
+const MAX_DOTS: usize = 6000;
+/// A box would hold about this many rows if they were even, so that few are empty by chance.
+const ROWS_PER_BOX: usize = 5;
+
+pub(in crate::report) fn inputs(run: &Run<'_>) -> Html {
+    let (model, rows) = (run.model, &run.training.sample.inputs);
+    let ranges = model.inputs().iter().zip(model.domain()).enumerate().map(
+        |(index, (input, &[low, high]))| {
+            let [first, last] = run.input_range(index);
+            let header = if input.header.is_empty() {
+                html!("")
+            } else {
+                html!(" <small>column <code>{}</code></small>", input.header)
+            };
+            vec![
+                html!("{}{}", titled(&input.name, &input.unit), header),
+                text(format!("{} to {}", exact_f32(low), exact_f32(high))),
+                text(format!(
+                    "{} to {}",
+                    within(first, [low, high]),
+                    within(last, [low, high])
+                )),
+                text(percent(
+                    (last.min(high) - first.max(low)).max(0.0) / (high - low),
+                )),
+            ]
+        },
+    );
+    let mut body = table(
+        &["Input", "Domain, in f32", "Data", "Share of the domain"],
+        1,
+        ranges,
+    );
+    let mut note = format!("The boxes count {}.", rows_shown(run, rows.len()));
+    if model.inputs().len() > 2 {
+        note += " A box with rows may still be empty along the other inputs.";
+    }
+    let figures = match model.inputs().len() {
+        1 => vec![histogram(run)],
+        inputs => {
+            let pairs = (0..inputs).flat_map(|a| (a + 1..inputs).map(move |b| [a, b]));
+            let mut pairs: Vec<_> = pairs.map(|pair| Grid::new(run, pair)).collect();
+            if pairs.len() > MAX_PLOTS {
+                note += &format!(
+                    " The {MAX_PLOTS} emptiest of the {} pairs of inputs are drawn.",
+                    pairs.len()
+                );
+                pairs.sort_by_key(|grid| std::cmp::Reverse(grid.empty.len()));
+                pairs.truncate(MAX_PLOTS);
+            }
+            pairs
+                .iter()
+                .map(|grid| grid.figure(run, MAX_DOTS / pairs.len()))
+                .collect()
+        }
+    };
+    let rows = if model.inputs().len() == 1 {
+        ("cell", "rows")
+    } else {
+        ("dot", "row")
+    };
+    body += html!(
+        "<header>{}<p class=\"note\">{}</p></header>\n{}",
+        legend(&[rows, ("gap", "no data")]),
+        note,
+        gallery(figures)
+    );
+    let lead = html!(
+        "<p>Where there is no data, the constraints still apply, but nothing shows that the values are right.</p>\n"
+    );
+    section("The domain and the data", lead, body)
+}
+
+/// Which of `count` equal parts of a range holds `x`, if any does.
+fn part_of(x: f64, [low, high]: [f64; 2], count: usize) -> Option<usize> {
+    let place = (x - low) / (high - low) * count as f64;
+    (low..=high)
+        .contains(&x)
+        .then(|| (place as usize).min(count - 1))
+}
+
+fn edge(part: usize, [low, high]: [f64; 2], count: usize) -> f64 {
+    low + (high - low) * part as f64 / count as f64
+}
+
+fn axis(run: &Run<'_>, input: usize) -> Axis {
+    Axis::new(
+        axis_title(&run.model.inputs()[input]),
+        run.model.domain()[input],
+    )
+}
+
+fn gaps(boxes: Vec<[(f64, f64); 2]>) -> Mark {
+    Mark::Patches(boxes, INK.mix(0.2))
+}
+
+fn histogram(run: &Run<'_>) -> Html {
+    let (rows, range) = (&run.training.sample.inputs, run.model.domain()[0]);
+    let parts = (rows.len() / ROWS_PER_BOX).clamp(4, 40);
+    let mut counts = vec![0.0; parts];
+    for part in rows.iter().filter_map(|row| part_of(row[0], range, parts)) {
+        counts[part] += 1.0;
+    }
+    let tallest = counts.iter().copied().fold(4.0, f64::max);
+    let bar = |part: usize, height: f64| {
+        [
+            (edge(part, range, parts), 0.0),
+            (edge(part + 1, range, parts), height),
+        ]
+    };
+    let (empty, filled): (Vec<_>, Vec<_>) = (0..parts).partition(|&part| counts[part] == 0.0);
+    let bars: Vec<_> = filled.iter().map(|&part| bar(part, counts[part])).collect();
+    let marks = vec![
+        gaps(empty.iter().map(|&part| bar(part, tallest)).collect()),
+        Mark::Patches(bars.clone(), MODEL.mix(0.14)),
+        Mark::Frames(bars),
+    ];
+    let plot = Plot {
+        x: axis(run, 0),
+        y: Axis::new("rows".into(), [0.0, tallest]),
+        marks,
+    };
+    plot.figure(&format!("No data in {} of {parts} boxes.", empty.len()))
+}
+
+/// The plane of two inputs, in equal boxes.
+struct Grid {
+    inputs: [usize; 2],
+    side: usize,
+    /// The column and the row of each box with no data.
+    empty: Vec<[usize; 2]>,
+}
+
+impl Grid {
+    fn new(run: &Run<'_>, inputs: [usize; 2]) -> Self {
+        let rows = &run.training.sample.inputs;
+        let side = (rows.len() / ROWS_PER_BOX).isqrt().clamp(2, 12);
+        let mut is_filled = vec![false; side * side];
+        for row in rows {
+            if let [Some(a), Some(b)] =
+                inputs.map(|input| part_of(row[input], run.model.domain()[input], side))
+            {
+                is_filled[a * side + b] = true;
+            }
+        }
+        let empty = (0..side * side)
+            .filter(|&index| !is_filled[index])
+            .map(|index| [index / side, index % side]);
+        Self {
+            inputs,
+            side,
+            empty: empty.collect(),
+        }
+    }
+
+    fn figure(&self, run: &Run<'_>, dots: usize) -> Html {
+        let ([a, b], domain) = (self.inputs, run.model.domain());
+        let corner = |column, row| {
+            (
+                edge(column, domain[a], self.side),
+                edge(row, domain[b], self.side),
+            )
+        };
+        let boxes = self
+            .empty
+            .iter()
+            .map(|&[column, row]| [corner(column, row), corner(column + 1, row + 1)]);
+        let rows = thinned(&run.training.sample.inputs, dots).map(|row| (row[a], row[b]));
+        let plot = Plot {
+            x: axis(run, a),
+            y: axis(run, b),
+            marks: vec![gaps(boxes.collect()), Mark::Dots(rows.collect(), INK)],
+        };
+        plot.figure(&format!(
+            "No data in {} of {} boxes.",
+            self.empty.len(),
+            self.side * self.side
+        ))
+    }
+}

@@ -1,0 +1,66 @@
+//! What the constraints allow of one derivative along a line.
+
+use super::line::Line;
+use super::rule::Rule;
+use crate::constraint::Derivative;
+
+/// The tightest floor and ceiling at each point; NaN where there is none.
+pub(super) struct Bounds {
+    pub floor: Vec<f64>,
+    pub ceiling: Vec<f64>,
+}
+
+impl Bounds {
+    pub fn none(points: usize) -> Self {
+        Self {
+            floor: vec![f64::NAN; points],
+            ceiling: vec![f64::NAN; points],
+        }
+    }
+
+    /// Solves `rule` for `subject`, with its other terms as the line's model has them, and
+    /// tightens the bounds at each point that `applies`.
+    pub fn tighten(
+        &mut self,
+        line: &Line<'_>,
+        rule: &Rule,
+        subject: &Derivative,
+        applies: impl Fn(usize) -> bool,
+    ) {
+        let (inside, outside): (Vec<_>, Vec<_>) = rule
+            .absolutes
+            .iter()
+            .partition(|form| form.factor(subject).is_some());
+        let room = || line.difference(&rule.sum.without(subject), outside.iter().copied());
+        let mut limit = |point: usize, factor: f64, rest: f64| {
+            // factor · subject + rest ≥ 0
+            let bound = -rest / factor;
+            match factor > 0.0 {
+                _ if !applies(point) => {}
+                true => self.floor[point] = self.floor[point].max(bound),
+                false => self.ceiling[point] = self.ceiling[point].min(bound),
+            }
+        };
+        let outer = rule.sum.factor(subject).unwrap_or(0.0);
+        match inside.as_slice() {
+            [] => room()
+                .into_iter()
+                .enumerate()
+                .for_each(|(point, room)| limit(point, outer, room)),
+            [form] => {
+                let inner = form.factor(subject).unwrap_or(0.0);
+                let rests = room().into_iter().zip(line.curve(&form.without(subject)));
+                for (point, (room, rest)) in rests.enumerate() {
+                    for sign in [1.0, -1.0]
+                        .into_iter()
+                        .filter(|sign| outer + sign * inner != 0.0)
+                    {
+                        limit(point, outer + sign * inner, room + sign * rest);
+                    }
+                }
+            }
+            // Inside several `abs`, it shows only in the constraint's own plot.
+            _ => {}
+        }
+    }
+}

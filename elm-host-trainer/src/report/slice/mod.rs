@@ -1,0 +1,299 @@
+//! Slices: both fits along one input with the others held, and the bounds that apply there.
+
+mod bounds;
+mod line;
+mod rule;
+#[cfg(test)]
+mod tests;
+
+pub(super) use rule::Rule;
+
+use super::label;
+use super::number::{about, extent};
+use super::plot::{Axis, INK, MODEL, Mark, Plot, Point, UNCONSTRAINED};
+use super::run::Run;
+use crate::constraint::Derivative;
+use bounds::Bounds;
+use line::Line;
+use plotters::style::Color;
+use rule::Form;
+
+/// Points times neurons on one line. Larger models are drawn with fewer points.
+const WORK: usize = 24_000;
+const POINTS: [usize; 2] = [64, 200];
+/// The most edges of regions that get points of their own.
+const MAX_EDGES: usize = 32;
+/// A bound at a single point is drawn this part of the slice wide.
+const NARROWEST: f64 = 0.02;
+/// A bound or the unconstrained fit may stretch the scale by this many times the model's own span.
+const STRETCH: f64 = 4.0;
+
+pub(super) struct Slice<'a> {
+    run: &'a Run<'a>,
+    through: &'a [f64],
+    input: usize,
+    window: [f64; 2],
+    places: Vec<f64>,
+    /// Each rule that applies somewhere on the line, and where.
+    rules: Vec<(&'a Rule, [f64; 2])>,
+    model: Line<'a>,
+    unconstrained: Option<Line<'a>>,
+}
+
+/// A slice's plot, and a sentence on any bound that it could not show.
+pub(super) struct Drawing {
+    pub plot: Plot,
+    pub remark: String,
+    /// The model, and the unconstrained fit, at the point that the slice goes through.
+    pub crossings: [Point; 2],
+}
+
+impl<'a> Slice<'a> {
+    /// The slice along `input` through a point, over `window`, with the bounds of `rules`.
+    pub fn new(
+        run: &'a Run<'a>,
+        through: &'a [f64],
+        input: usize,
+        window: [f64; 2],
+        rules: impl Iterator<Item = &'a Rule>,
+    ) -> Self {
+        let [start, end] = window;
+        let visible = |rule: &'a Rule| {
+            let [low, high] = rule.stretch(through, input, run.model.domain())?;
+            let extra = 0.5 * (NARROWEST * (end - start) - (high - low)).max(0.0);
+            Some((rule, [(low - extra).max(start), (high + extra).min(end)]))
+                .filter(|(_, [low, high])| low <= high)
+        };
+        let rules: Vec<_> = rules.filter_map(visible).collect();
+
+        let steps = (WORK / run.model.neurons().max(1)).clamp(POINTS[0], POINTS[1]);
+        let even = (0..steps).map(|step| start + (end - start) * step as f64 / steps as f64);
+        let edges = rules
+            .iter()
+            .flat_map(|(_, stretch)| *stretch)
+            .filter(|x| !window.contains(x));
+        // A point on either side makes a step in a bound upright.
+        let edges = edges
+            .take(MAX_EDGES)
+            .flat_map(|x| [x.next_down(), x, x.next_up()]);
+        // The tightest point may lie in a dip that is narrower than a step.
+        let close = [-0.3, -0.03, 0.0, 0.03, 0.3]
+            .map(|part| through[input] + part * (end - start) / steps as f64);
+        let mut places: Vec<_> = even
+            .chain([end])
+            .chain(edges)
+            .chain(close)
+            .filter(|x| (start..=end).contains(x))
+            .collect();
+        places.sort_by(f64::total_cmp);
+        places.dedup();
+
+        let line = |model| Line::new(model, through, input, &places);
+        let model = line(run.model);
+        let unconstrained = run
+            .has_both_fits()
+            .then(|| line(&run.training.unconstrained));
+        Self {
+            run,
+            through,
+            input,
+            window,
+            places,
+            rules,
+            model,
+            unconstrained,
+        }
+    }
+
+    /// An output or a derivative, with each bound on it. The scale takes in the dots of `data`.
+    pub fn quantity(&self, subject: Derivative, data: Vec<Point>) -> Drawing {
+        let model = self.run.model;
+        let title = label::titled(
+            &label::derivative(model, &subject),
+            &label::unit(model, &subject),
+        );
+        let curve = |line: &Line<'_>| line.curve(&Form::of(subject));
+        self.draw(
+            title,
+            curve,
+            self.bounds(&subject),
+            subject.order() > 0,
+            data,
+        )
+    }
+
+    /// By how much the rules hold: the least of their larger sides less their smaller sides.
+    pub fn room(&self, unit: &str) -> Drawing {
+        let curve = |line: &Line<'_>| {
+            let mut least = vec![f64::NAN; self.places.len()];
+            for (rule, _) in &self.rules {
+                least
+                    .iter_mut()
+                    .zip(line.room(rule))
+                    .for_each(|(least, room)| *least = least.min(room));
+            }
+            least
+        };
+        let mut bounds = Bounds::none(self.places.len());
+        for (floor, x) in bounds.floor.iter_mut().zip(&self.places) {
+            if self
+                .rules
+                .iter()
+                .any(|(_, [low, high])| (low..=high).contains(&x))
+            {
+                *floor = 0.0;
+            }
+        }
+        self.draw(
+            label::titled("margin", unit),
+            curve,
+            bounds,
+            true,
+            Vec::new(),
+        )
+    }
+
+    fn bounds(&self, subject: &Derivative) -> Bounds {
+        let mut bounds = Bounds::none(self.places.len());
+        for (rule, [low, high]) in self.rules.iter().filter(|(rule, _)| rule.names(subject)) {
+            bounds.tighten(&self.model, rule, subject, |point| {
+                (low..=high).contains(&&self.places[point])
+            });
+        }
+        bounds
+    }
+
+    fn draw(
+        &self,
+        title: String,
+        curve: impl Fn(&Line<'_>) -> Vec<f64>,
+        bounds: Bounds,
+        zero_matters: bool,
+        data: Vec<Point>,
+    ) -> Drawing {
+        let (ours, theirs) = (curve(&self.model), self.unconstrained.as_ref().map(&curve));
+        let here = self
+            .places
+            .iter()
+            .position(|&x| x == self.through[self.input]);
+        let crossing = |curve: &[f64]| {
+            here.map_or((f64::NAN, f64::NAN), |here| {
+                (self.places[here], curve[here])
+            })
+        };
+        let crossings = [crossing(&ours), crossing(theirs.as_ref().unwrap_or(&ours))];
+
+        let core = extent(ours.iter().copied().chain(data.iter().map(|(_, y)| *y)));
+        let core = extent(core.into_iter().chain([crossings[1].1]));
+        let is_conflict = self.run.is_infeasible();
+        let mut range = scale(
+            core,
+            theirs.as_deref().unwrap_or_default(),
+            &bounds,
+            zero_matters,
+            is_conflict,
+        );
+        // Room for the shading behind a bound that the curve touches.
+        let height = range[1] - range[0];
+        range[0] -= if bounds.floor.iter().any(|y| y.is_finite()) {
+            0.07 * height
+        } else {
+            0.0
+        };
+        range[1] += if bounds.ceiling.iter().any(|y| y.is_finite()) {
+            0.07 * height
+        } else {
+            0.0
+        };
+        let y = Axis::new(title, range);
+        let x = Axis::new(
+            label::axis_title(&self.run.model.inputs()[self.input]),
+            self.window,
+        );
+        let remark = off_the_scale(&bounds, &y);
+
+        let points = |curve: Vec<f64>| self.places.iter().copied().zip(curve).collect::<Vec<_>>();
+        let mut marks = vec![
+            self.beyond_the_data(&y),
+            Mark::Floor(points(bounds.floor)),
+            Mark::Ceiling(points(bounds.ceiling)),
+        ];
+        marks.push(Mark::Dots(data, INK));
+        marks.push(if is_conflict {
+            Mark::Dashes(points(ours), UNCONSTRAINED)
+        } else {
+            Mark::Curve(points(ours), MODEL)
+        });
+        marks.extend(theirs.map(|theirs| Mark::Dashes(points(theirs), UNCONSTRAINED)));
+        Drawing {
+            plot: Plot { x, y, marks },
+            remark,
+            crossings,
+        }
+    }
+
+    fn beyond_the_data(&self, y: &Axis) -> Mark {
+        let ([start, end], [first, last]) = (self.window, self.run.input_range(self.input));
+        let gaps = [[start, first.min(end)], [last.max(start), end]]
+            .into_iter()
+            .filter(|[low, high]| low < high);
+        Mark::Patches(
+            gaps.map(|[low, high]| [(low, y.low), (high, y.high)])
+                .collect(),
+            INK.mix(0.09),
+        )
+    }
+}
+
+/// The range to show: all of `core`, and as much of the rest as does not flatten it.
+fn scale(
+    core: [f64; 2],
+    others: &[f64],
+    bounds: &Bounds,
+    zero_matters: bool,
+    every_bound: bool,
+) -> [f64; 2] {
+    let size = core[0].abs().max(core[1].abs());
+    let span = match core[1] - core[0] {
+        span if zero_matters || span < 1e-6 * size => span.max(size),
+        span => span,
+    };
+    let (lowest, highest) = (core[0] - STRETCH * span, core[1] + STRETCH * span);
+    let others = others
+        .iter()
+        .filter(|y| y.is_finite())
+        .map(|y| y.max(lowest).min(highest));
+    let shown = extent(others.chain(core));
+    // A bound that the model crosses always shows, and so does any bound on a model that is zero.
+    let is_near = |y: &f64| every_bound || span == 0.0 || (lowest..=highest).contains(y);
+    let floors = bounds
+        .floor
+        .iter()
+        .copied()
+        .filter(|y| is_near(y) || *y > core[0]);
+    let ceilings = bounds
+        .ceiling
+        .iter()
+        .copied()
+        .filter(|y| is_near(y) || *y < core[1]);
+    extent(floors.chain(ceilings).chain(shown))
+}
+
+fn off_the_scale(bounds: &Bounds, y: &Axis) -> String {
+    let (floor, ceiling) = (
+        extent(bounds.floor.iter().copied())[1],
+        extent(bounds.ceiling.iter().copied())[0],
+    );
+    let hidden = [("floor", floor), ("ceiling", ceiling)]
+        .into_iter()
+        .filter(|(_, bound)| bound.is_finite() && !y.contains(*bound));
+    hidden
+        .map(|(kind, bound)| {
+            format!(
+                " The {kind} of {}, near {}, is off the scale.",
+                y.title,
+                about(bound)
+            )
+        })
+        .collect()
+}

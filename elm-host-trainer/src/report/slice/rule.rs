@@ -1,0 +1,123 @@
+//! A constraint's inequalities in f64, which is enough for drawing.
+
+use crate::constraint::{Constraint, Derivative, Linear, Quantity};
+use elm_embedded::format::MAX_INPUTS;
+use num_traits::ToPrimitive;
+
+/// constant + inputs·x + Σ factor · derivative.
+#[derive(Clone, Debug, Default)]
+pub(in crate::report) struct Form {
+    pub constant: f64,
+    pub inputs: [f64; MAX_INPUTS],
+    pub terms: Vec<(Derivative, f64)>,
+}
+
+/// `sum − Σ |absolutes| ≥ 0`, wherever each condition is at least 0.
+#[derive(Clone, Debug)]
+pub(in crate::report) struct Rule {
+    pub sum: Form,
+    pub absolutes: Vec<Form>,
+    conditions: Vec<Form>,
+}
+
+impl Form {
+    fn new(exact: &Linear) -> Self {
+        let mut form = Self::default();
+        for (quantity, factor) in exact.terms() {
+            let factor = factor.to_f64().unwrap_or(f64::NAN);
+            match quantity {
+                Quantity::One => form.constant = factor,
+                Quantity::Input(input) => form.inputs[input] = factor,
+                Quantity::Derivative(derivative) => form.terms.push((derivative, factor)),
+            }
+        }
+        form
+    }
+
+    pub fn of(derivative: Derivative) -> Self {
+        Self {
+            terms: vec![(derivative, 1.0)],
+            ..Self::default()
+        }
+    }
+
+    pub fn factor(&self, of: &Derivative) -> Option<f64> {
+        self.terms
+            .iter()
+            .find(|(derivative, _)| derivative == of)
+            .map(|(_, factor)| *factor)
+    }
+
+    pub fn without(&self, unwanted: &Derivative) -> Self {
+        let mut rest = self.clone();
+        rest.terms.retain(|(derivative, _)| derivative != unwanted);
+        rest
+    }
+
+    /// The part that does not depend on the model.
+    pub fn affine_at(&self, point: &[f64]) -> f64 {
+        self.inputs
+            .iter()
+            .zip(point)
+            .fold(self.constant, |sum, (factor, x)| sum + factor * x)
+    }
+}
+
+impl Rule {
+    pub fn all_of(constraint: &Constraint) -> impl Iterator<Item = Self> {
+        constraint.inequalities.iter().map(|inequality| Self {
+            sum: Form::new(&inequality.sum),
+            absolutes: inequality.absolutes.iter().map(Form::new).collect(),
+            conditions: constraint.conditions.iter().map(Form::new).collect(),
+        })
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = (Derivative, f64)> {
+        std::iter::once(&self.sum)
+            .chain(&self.absolutes)
+            .flat_map(|form| form.terms.iter().copied())
+    }
+
+    pub fn names(&self, wanted: &Derivative) -> bool {
+        self.terms().any(|(derivative, _)| derivative == *wanted)
+    }
+
+    /// The one derivative that it bounds, if its bound does not depend on the model.
+    pub fn subject(&self) -> Option<Derivative> {
+        match (self.sum.terms.as_slice(), self.absolutes.as_slice()) {
+            (&[(only, _)], []) => Some(only),
+            ([], [Form { terms, .. }]) if terms.len() == 1 => Some(terms[0].0),
+            _ => None,
+        }
+    }
+
+    /// The part of the line along `input` through `point` on which it applies, if there is any.
+    pub fn stretch(&self, point: &[f64], input: usize, domain: &[[f64; 2]]) -> Option<[f64; 2]> {
+        let [mut low, mut high] = domain[input];
+        let mut doubt = 0.0f64;
+        for condition in &self.conditions {
+            // A point on a face misses it by rounding, and the domain's ends are rounded to f32.
+            let reach = condition
+                .inputs
+                .iter()
+                .zip(domain)
+                .map(|(factor, [low, high])| factor.abs() * (high - low));
+            let give = 1e-7 * reach.sum::<f64>() + 1e-14 * condition.constant.abs();
+            let (room, slope) = (condition.affine_at(point), condition.inputs[input]);
+            if slope == 0.0 {
+                if room < -give {
+                    return None;
+                }
+                continue;
+            }
+            let edge = point[input] - room / slope;
+            doubt = doubt.max(give / slope.abs());
+            if slope > 0.0 {
+                low = low.max(edge)
+            } else {
+                high = high.min(edge)
+            }
+        }
+        (low <= high + doubt).then_some([low.min(high), high])
+    }
+}
