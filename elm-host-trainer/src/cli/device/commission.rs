@@ -79,7 +79,8 @@ pub fn collect(device: &mut Device, args: &CollectArgs) -> Outcome {
         let mut options = CollectOptions::default();
         (options.levels, options.trials, options.seed) = (args.levels, args.trials, args.seed);
         (options.rest_speed, options.longest_wait) = (args.rest, args.longest_wait);
-        (options.resume, options.progress) = (args.resume, Some(&show));
+        options.resume = args.resume;
+        options.progress = Some(&show);
         device.collect(&args.out, &options)
     })?;
     if collected.restless > 0 {
