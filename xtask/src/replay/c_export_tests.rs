@@ -4,7 +4,7 @@ use super::tests::{assert_same_bits, every_joint, hard_points};
 use crate::cycles::networks::{import, random};
 use crate::firmware::{Qemu, c, output, run, to_bytes};
 use elm_embedded::Activation;
-use elm_host_trainer::{Model, c_export};
+use elm_host_trainer::{Model, VerifyOptions, c_export, verify};
 use serde_json::json;
 use std::process::Command;
 use std::time::Duration;
@@ -68,6 +68,16 @@ fn on_stm32(model: &Model, points: &[f32], flags: &str) {
     let qemu = Qemu::new(&folder.path().join("program")).unwrap();
     let printed = qemu.in_folder(folder.path()).run(Duration::from_secs(60));
     assert_same_bits(model, points, &printed.unwrap());
+}
+
+/// The lines that a program with this source prints on the host.
+fn print_with(folder: &TempDir, source: &str) -> Vec<String> {
+    let path = folder.path().join("main.c");
+    std::fs::write(&path, source).unwrap();
+    let mut gcc = c::for_host(path.to_str().unwrap(), folder.path()).unwrap();
+    run(strict(&mut gcc, DOCUMENTED)).unwrap();
+    let printed = output(&mut Command::new(folder.path().join("program"))).unwrap();
+    printed.lines().map(String::from).collect()
 }
 
 #[test]
@@ -163,13 +173,10 @@ fn hostile_names_stay_text_and_two_models_share_a_program() {
     weights["inputs"] = json!(names);
     let hostile = import(&weights, Activation::Table).unwrap();
     let folder = folder(&network(1, 1, 1, 1.0), &[]);
-    let write = |name: &str, text: &str| std::fs::write(folder.path().join(name), text).unwrap();
-    write(
-        "other.h",
-        &c_export::header_with_prefix(&hostile, "other").unwrap(),
-    );
-    write(
-        "main.c",
+    let other = c_export::header_with_prefix(&hostile, "other").unwrap();
+    std::fs::write(folder.path().join("other.h"), other).unwrap();
+    let printed = print_with(
+        &folder,
         r#"#include "model.h"
            #include "other.h"
            #include "other.h"
@@ -180,11 +187,38 @@ fn hostile_names_stay_text_and_two_models_share_a_program() {
                return !(celm_self_test() && other_self_test()) || OTHER_PROVED;
            }"#,
     );
-    let source = folder.path().join("main.c");
-    let mut gcc = c::for_host(source.to_str().unwrap(), folder.path()).unwrap();
-    run(strict(&mut gcc, DOCUMENTED)).unwrap();
-    let printed = output(&mut Command::new(folder.path().join("program"))).unwrap();
-    assert_eq!(printed.lines().collect::<Vec<_>>(), names);
+    assert_eq!(printed, names);
+}
+
+#[test]
+fn a_proved_model_gives_its_constraints_and_error_bounds() {
+    let mut weights = random(2, 3, 1, 1.0);
+    weights["outputs"] = json!(["*/ y"]);
+    let mut options = VerifyOptions::default();
+    options.renew = true;
+    options.constraints = vec!["`*/ y` <= 100".into(), "`*/ y` >= -100".into()];
+    let verified = verify(&import(&weights, Activation::Table).unwrap(), &options);
+    let model = verified.unwrap().model.unwrap();
+    let printed = print_with(
+        &folder(&model, &[]),
+        r#"#include "model.h"
+           #include <stdio.h>
+           int main(void) {
+               const char *texts[CELM_CONSTRAINTS] = CELM_CONSTRAINT_TEXTS;
+               const float values[CELM_OUTPUTS] = CELM_VALUE_ERROR_BOUNDS;
+               const float slopes[CELM_OUTPUTS][CELM_INPUTS] = CELM_JACOBIAN_ERROR_BOUNDS;
+               printf("%s\n%s\n%s\n", texts[0], texts[1], CELM_SHA256);
+               printf("%.17g\n%.17g\n", (double)values[0], (double)slopes[0][1]);
+               return !CELM_PROVED;
+           }"#,
+    );
+    assert_eq!(
+        printed[..3],
+        [options.constraints, vec![model.hash()]].concat()
+    );
+    let bound = model.error_bound().unwrap();
+    let found = [3, 4].map(|line| printed[line].parse::<f64>().unwrap());
+    assert_eq!(found, [bound.values[0], bound.jacobian[0][1]]);
 }
 
 #[test]

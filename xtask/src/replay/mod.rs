@@ -10,6 +10,7 @@ use anyhow::{Result, bail, ensure};
 use elm_embedded::ModelFile;
 use elm_embedded::format::{MAX_INPUTS, MAX_OUTPUTS};
 use elm_host_trainer::Model;
+use elm_host_trainer::data::{DecimalMark, Separator, Source, UnnamedColumn};
 use elm_host_trainer::predict::{self, Prediction};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -33,22 +34,46 @@ pub struct Args {
     /// Add a column that marks the clamped rows
     #[arg(long)]
     flags: bool,
+    /// What stands between cells. This and the rest are as for `celm predict`
+    #[arg(long)]
+    separator: Option<Separator>,
+    /// The decimal mark
+    #[arg(long)]
+    decimal: Option<DecimalMark>,
+    /// The text's encoding
+    #[arg(long)]
+    encoding: Option<String>,
+    /// The line that names the columns
+    #[arg(long)]
+    header_line: Option<u64>,
+    /// Where the column without a name is
+    #[arg(long)]
+    unnamed_column: Option<UnnamedColumn>,
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let model = Model::load(&args.model)?;
-    let summary = write_csv(&model, &args.data, args.flags, std::io::stdout().lock())?;
-    for warning in summary.warnings() {
+    let mut options = predict::Options::default();
+    (options.jacobian, options.flags) = (true, args.flags);
+    let format = &mut options.format;
+    (format.separator, format.decimal) = (args.separator, args.decimal);
+    (format.header_line, format.unnamed_column) = (args.header_line, args.unnamed_column);
+    format.encoding.clone_from(&args.encoding);
+
+    let (model, data) = (Model::load(&args.model)?, Source::file(&args.data));
+    for warning in write_csv(&model, data, &options, std::io::stdout().lock())?.warnings() {
         eprintln!("warning: {warning}");
     }
     Ok(())
 }
 
-fn write_csv(model: &Model, data: &Path, flags: bool, out: impl Write) -> Result<predict::Summary> {
+fn write_csv(
+    model: &Model,
+    data: Source,
+    options: &predict::Options,
+    out: impl Write,
+) -> Result<predict::Summary> {
     let (elf, image) = (firmware::build("replay", &[])?, image(&model.to_bytes())?);
-    let mut options = predict::Options::default();
-    (options.jacobian, options.flags) = (true, flags);
-    predict::write_csv_with(model, data, &options, out, |points| {
+    predict::write_csv_with(model, data, options, out, |points| {
         decode(model, &emulate(&elf, &image, points)?)
     })
 }

@@ -4,6 +4,8 @@ use super::*;
 use crate::cycles::networks::{import, random};
 use elm_embedded::{Activation, LoadError};
 use elm_host_trainer::predict::Predictor;
+use elm_host_trainer::spec::Spec;
+use elm_host_trainer::train::{TrainOptions, train};
 use rand::{Rng, SeedableRng};
 use serde_json::json;
 use std::sync::LazyLock;
@@ -87,20 +89,50 @@ fn every_shape_up_to_the_limits_matches_with_both_activations() {
     }
 }
 
-#[test]
-fn the_text_is_that_of_predict_with_unreadable_and_clamped_rows() {
-    let model = import(&random(2, 9, 2, 3.0), Activation::Table).unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    let data = folder.path().join("data.csv");
-    std::fs::write(&data, "x2,x1\n0.1,0.2\n,0.3\n7,-1e300\nNaN,0\n0.5,0.25\n").unwrap();
+fn assert_same_text(model: &Model, data: Source) -> predict::Summary {
     let mut options = predict::Options::default();
     (options.jacobian, options.flags) = (true, true);
     let (mut host, mut device) = (Vec::new(), Vec::new());
-    let expected = predict::write_csv(&model, &data, &options, &mut host).unwrap();
-    let summary = write_csv(&model, &data, true, &mut device).unwrap();
+    let expected = predict::write_csv(model, data.clone(), &options, &mut host).unwrap();
+    let summary = write_csv(model, data, &options, &mut device).unwrap();
     assert_eq!(str::from_utf8(&device), str::from_utf8(&host));
     assert_eq!(summary.warnings(), expected.warnings());
-    assert_eq!((summary.rows, summary.empty, summary.clamped), (5, 2, 1));
+    summary
+}
+
+#[test]
+fn the_text_is_that_of_predict_with_unreadable_and_clamped_rows() {
+    let model = import(&random(2, 9, 2, 3.0), Activation::Table).unwrap();
+    let rows = "0.1,0.2\n,0.3\n7,-1e300\nNaN,0\n0.5,0.25\n".repeat(1000);
+    let data = Source::bytes("data.csv", format!("x2,x1\n{rows}").into_bytes());
+    let summary = assert_same_text(&model, data);
+    assert_eq!(
+        (summary.rows, summary.empty, summary.clamped),
+        (5000, 2000, 1000)
+    );
+}
+
+#[test]
+fn models_of_real_data_give_the_text_of_predict() {
+    let Some(folder) = std::env::var_os("CELM_DATA") else {
+        // Unlike `eprintln!`, this gets past the test harness.
+        return writeln!(std::io::stderr(), "skipped: CELM_DATA is not set").unwrap();
+    };
+    for task in ["membrane", "bellows", "bha-simulated"] {
+        let task = Path::new(&folder).join(task);
+        let spec = Spec::load(task.join("spec.toml")).unwrap();
+        let model = train(&spec, &TrainOptions::default()).unwrap().model;
+        assert!(model.is_proved());
+        assert!(assert_same_text(&model, task.join("test.csv").into()).rows > 100);
+
+        // From one width below the domain to one above it.
+        let names: Vec<&str> = model.inputs().iter().map(|x| x.name.as_str()).collect();
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(2);
+        let mut around =
+            |&[low, high]: &[f64; 2]| low + (high - low) * random.random_range(-1.0..2.0);
+        let rows = (0..500).map(|_| model.domain().iter().map(&mut around).collect::<Vec<_>>());
+        assert!(assert_same_text(&model, Source::rows(&names, rows)).clamped > 100);
+    }
 }
 
 #[test]
