@@ -153,10 +153,12 @@ fn errors(training: &Training) -> String {
             let figures = [errors.held_out, errors.unconstrained, errors.linear].map(about);
             std::iter::once(label(output)).chain(figures).collect()
         });
-    let table = table(
-        &["output", "this model", "unconstrained fit", "linear fit"],
-        rows,
-    );
+    let fit = if training.succeeded() {
+        "this model"
+    } else {
+        "last candidate"
+    };
+    let table = table(&["output", fit, "unconstrained fit", "linear fit"], rows);
     format!(
         "\n{BOLD}RMS error{BOLD:#} on {}\n{table}",
         training.validation

@@ -31,6 +31,9 @@ pub fn headline(proof: &Proof, is_training: bool) -> String {
         Verdict::Unconstrained => {
             "there are no constraints, so only the rounding bound is proved".into()
         }
+        Verdict::Refuted if proof.constraints.len() == 1 => {
+            "the model violates the constraint".into()
+        }
         Verdict::Refuted => format!("the model violates {} of {total}", count(Verdict::Refuted)),
         Verdict::Infeasible => "no model of this kind can meet the constraints".into(),
         _ => "the proof could be neither finished nor refuted".into(),
@@ -48,13 +51,7 @@ pub fn headline(proof: &Proof, is_training: bool) -> String {
                 .map(|constraint| format!("  {constraint}\n")),
         );
     }
-    let is_repeat = |reason: &&String| {
-        proof
-            .constraints
-            .iter()
-            .any(|each| each.reason.as_ref() == Some(reason))
-    };
-    if let Some(reason) = proof.reason.as_ref().filter(|reason| !is_repeat(reason)) {
+    if let Some(reason) = &proof.reason {
         text += &format!("Why: {reason}\n");
     }
     if proof.verdict == Verdict::Refuted {
@@ -89,7 +86,7 @@ pub fn constraints(proof: &Proof, model: &Model) -> String {
     for outcome in &proof.constraints {
         text += &format!("  {}  {}\n", styled(outcome.verdict, width), outcome.text);
         text.extend(
-            details(outcome, model)
+            details(outcome, proof, model)
                 .iter()
                 .map(|line| format!("  {:width$}  {line}\n", "")),
         );
@@ -97,7 +94,7 @@ pub fn constraints(proof: &Proof, model: &Model) -> String {
     text
 }
 
-fn details(outcome: &ConstraintOutcome, model: &Model) -> Vec<String> {
+fn details(outcome: &ConstraintOutcome, proof: &Proof, model: &Model) -> Vec<String> {
     let mut lines = Vec::new();
     let cells = counted(outcome.cells, "cell");
     if let Some(witness) = &outcome.witness {
@@ -121,7 +118,19 @@ fn details(outcome: &ConstraintOutcome, model: &Model) -> Vec<String> {
             rough_point(model, &outcome.near)
         ));
     }
-    lines.extend(outcome.reason.clone());
+    let is_said = |reason: &&String| {
+        proof
+            .reason
+            .as_ref()
+            .is_some_and(|said| said.contains(*reason))
+    };
+    lines.extend(
+        outcome
+            .reason
+            .as_ref()
+            .filter(|reason| !is_said(reason))
+            .cloned(),
+    );
     if let Some(breach) = &outcome.unconstrained {
         let (size, place) = (about(breach.violation), rough_point(model, &breach.point));
         lines.push(format!(

@@ -7,6 +7,7 @@ use super::records::{is_comment, records};
 use super::text::cell_text;
 use super::{DecimalMark, Separator, data_error, excerpt, setting};
 use crate::error::{Error, Result};
+use std::collections::BTreeSet;
 
 const MARKS: [DecimalMark; 2] = [DecimalMark::Point, DecimalMark::Comma];
 /// So many cells settle the matter, whatever a damaged one says.
@@ -22,8 +23,10 @@ struct Evidence {
     grouped: [bool; 2],
     /// The first cell that both can read, differently.
     ambiguous: Option<(u64, String)>,
-    /// A whole number below 1000, as a column with grouped thousands would have.
-    small_whole_number: bool,
+    /// The columns with such a cell, and those with a whole number below 1000. A column with
+    /// grouped thousands often has both, and one with three decimals does not.
+    ambiguous_columns: BTreeSet<usize>,
+    small_whole_columns: BTreeSet<usize>,
 }
 
 /// Reads `chunks`, the text below the header, only as far as it takes to be sure.
@@ -65,9 +68,11 @@ impl Evidence {
                 column,
             ) {
                 ([Ok(point), Ok(comma)], Some(_)) if point == comma => {
-                    self.small_whole_number |= point.abs() < 1000.0;
+                    self.small_whole_columns
+                        .extend((point.abs() < 1000.0).then_some(index));
                 }
                 ([Ok(_), Ok(_)], Some(_)) => {
+                    self.ambiguous_columns.insert(index);
                     self.ambiguous
                         .get_or_insert_with(|| (line, cell_text(cell).into_owned()));
                 }
@@ -99,7 +104,10 @@ impl Evidence {
             // Points are the rule, except where semicolons or bare hundreds suggest otherwise.
             let doubtful = cell.contains(',')
                 || separator == Separator::SEMICOLON
-                || (separator == Separator::TAB && self.small_whole_number);
+                || (separator == Separator::TAB
+                    && !self
+                        .ambiguous_columns
+                        .is_disjoint(&self.small_whole_columns));
             if doubtful {
                 return Err(ambiguity(*line, cell));
             }

@@ -1,8 +1,9 @@
 //! Finds the header when no column's name is known: from the rows, upward.
 
 use super::header::{Header, Readings, SEPARATORS, TRIAL_ROWS, filled_width};
+use super::layout::is_rule;
 use super::number::is_measurement;
-use super::records::is_comment;
+use super::records::{first_line, is_comment};
 use super::{Format, MAX_LINE_BYTES, data_error};
 use crate::error::Result;
 use std::cmp::Reverse;
@@ -22,10 +23,8 @@ pub(super) fn header(head: &[u8], format: &Format) -> Result<Header> {
         None => above_rows(head, &readings),
     };
     // With no rows to go by: the first line, split into as many names as it will give.
-    let first_line = readings.first().map(|reading| reading.line);
-    let of_first_line = readings
-        .iter()
-        .filter(|reading| Some(reading.line) == first_line);
+    let top = readings.first().map(|reading| reading.line);
+    let of_first_line = readings.iter().filter(|reading| Some(reading.line) == top);
     let widest = of_first_line.min_by_key(|reading| {
         (
             reading.separator.is_blank_run() || reading.names.len() == 1,
@@ -57,10 +56,9 @@ fn top_of_file(head: &[u8], format: &Format) -> Result<Vec<Header>> {
             .iter()
             .map(|reading| reading.names.len())
             .sum::<usize>();
-        readings.extend(
-            line.into_iter()
-                .filter(|reading| filled_width(&reading.names) > 0),
-        );
+        readings.extend(line.into_iter().filter(|reading| {
+            filled_width(&reading.names) > 0 && !is_rule(first_line(&head[reading.start..]).text)
+        }));
         numeric_lines < TRIAL_ROWS && cells < MAX_LINE_BYTES
     })?;
     Ok(readings)

@@ -68,7 +68,12 @@ fn missing(header: &Header, name: &str, text: &str, selection: &Selection, head:
     );
     let free = || names().filter(|name| selection.all().all(|each| each.header != *name));
     let longer = free().find(|name| name.to_lowercase().starts_with(&text.to_lowercase()));
-    if let Some(near) = longer.or_else(|| nearest(text, free())).map(excerpt) {
+    let near = longer.or_else(|| nearest(text, free())).map(excerpt);
+    let mark = names()
+        .next()
+        .filter(|_| names().count() == 1)
+        .and_then(|only| only.matches([':', '~', '^', '!', '&', '@']).next());
+    if let Some(near) = &near {
         message += &format!(
             "\nhelp: did you mean `{near}`? Use that name, or put `{name} = \"{near}\"` under [columns] in the spec"
         );
@@ -78,14 +83,15 @@ fn missing(header: &Header, name: &str, text: &str, selection: &Selection, head:
         message += &format!(
             "\nhelp: the header is not UTF-8 and was read as Latin-1; for another encoding, set for example {example}"
         );
-    } else if names().count() == 1 {
+    } else if let Some(mark) = mark {
         message += &format!(
-            "\nhelp: if that is several columns, set for example {}",
-            setting("separator", "\":\"")
+            "\nhelp: if that is several columns, set {}",
+            setting("separator", &format!("\"{mark}\""))
         );
-    } else if selection
-        .all()
-        .all(|each| each.find(&header.names) == Match::Missing)
+    } else if near.is_none()
+        && selection
+            .all()
+            .all(|each| each.find(&header.names) == Match::Missing)
     {
         message += &format!(
             "\nhelp: if the header is on another line, set {}",

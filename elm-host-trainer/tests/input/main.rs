@@ -1,0 +1,17 @@
+//! What a user hands to celm: data files, specs and command lines.
+
+mod ambiguous;
+mod forms;
+mod init;
+mod reading;
+mod spec;
+
+// These drive the binary through a POSIX shell.
+#[cfg(unix)]
+mod commands;
+#[cfg(unix)]
+mod folder;
+#[cfg(unix)]
+mod refusals;
+#[cfg(unix)]
+mod terminal;
