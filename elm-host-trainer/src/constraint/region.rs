@@ -45,6 +45,18 @@ impl Region {
         Some(Self { bounds, faces })
     }
 
+    pub fn contains(&self, point: &[BigRational]) -> bool {
+        let alone: Vec<_> = point.iter().map(|x| [x.clone(), x.clone()]).collect();
+        self.bounds
+            .iter()
+            .zip(point)
+            .all(|([low, high], x)| low <= x && x <= high)
+            && self
+                .faces
+                .iter()
+                .all(|face| !lowest(face, &alone).is_negative())
+    }
+
     /// A point of the region within `reach` of `near` along each input, after clamping to the box.
     pub fn point_near(&self, near: &[f64], reach: &[f64]) -> Option<Vec<BigRational>> {
         let window = self

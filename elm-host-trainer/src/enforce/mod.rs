@@ -257,7 +257,7 @@ pub(crate) fn explain_failure(
             .map(|c| c.rounding_margin);
         let margin = margin.fold(0.0, f64::max);
         let reason = format!(
-            "no read-out of these neurons was found that leaves room for the device's rounding, which needs a margin of {margin:.2e}; widen a narrow band, loosen a bound, or raise `keep` or `ridge` under [model]"
+            "no read-out of these neurons was found that leaves room for the device's rounding, which needs a margin of {margin:.2e}; the constraints may conflict or leave too narrow a band: loosen one, or raise `keep` or `ridge` under [model]"
         );
         return give_up(
             proof,
@@ -282,7 +282,7 @@ pub(crate) fn explain_failure(
     proof.reason = Some(format!(
         "no read-out of all {} neurons, with weights up to 1e{} times the output's spread, meets the conflicting constraints; drop or loosen one of them",
         pool.neurons(),
-        conflict.weight_limit.log10().floor(),
+        (conflict.weight_limit.log10() - 1e-9).floor().min(12.0),
     ));
 }
 
