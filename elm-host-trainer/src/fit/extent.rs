@@ -6,6 +6,7 @@
 use super::dense::{column, dot};
 use super::folds::number;
 use super::rows::Rows;
+use super::signs::Allowed;
 use nalgebra::DVector;
 
 /// An input that barely moves in a sample of the rows must not make neurons arbitrarily steep.
@@ -61,7 +62,7 @@ impl Extent {
         }
         let allowed =
             (0..rows.outputs.ncols()).map(|output| extent.steepest_between_levels(rows, output));
-        let anyway = (4.0 * steepest_drawn(inputs)).max(super::knob("CAP", 0.0));
+        let anyway = (4.0 * steepest_drawn(inputs)).max(super::knob("CAP", 100.0));
         extent.steepest = allowed.fold(0.0, f64::max).min(anyway);
         extent
     }
@@ -107,25 +108,18 @@ impl Extent {
         }
     }
 
-    /// The unit directions in which a neuron's slopes cannot grow, as they are at a limit.
-    pub fn walls(&self, slopes: &[f64]) -> Vec<DVector<f64>> {
-        const TOUCHING: f64 = 0.999;
-        let along = (0..slopes.len())
-            .filter(|&input| slopes[input].abs() > TOUCHING * self.steepest_along[input]);
-        let axis = |input: usize| {
-            DVector::from_fn(slopes.len(), |other, _| {
-                if other == input {
-                    slopes[input].signum()
-                } else {
-                    0.0
-                }
-            })
-        };
-        let whole = DVector::from_column_slice(slopes);
-        along
-            .map(axis)
-            .chain((whole.norm() > TOUCHING * self.steepest).then(|| whole.normalize()))
-            .collect()
+    /// Whether a neuron's slopes are as steep as allowed.
+    pub fn is_steepest(&self, slopes: &[f64]) -> bool {
+        dot(slopes, slopes).sqrt() > 0.999 * self.steepest
+    }
+
+    /// Narrows the ranges of each neuron's bias and slopes to what is allowed along each input.
+    pub fn narrow(&self, allowed: &mut [Allowed]) {
+        for neuron in allowed.chunks_exact_mut(self.reach.len() + 1) {
+            for ([low, high], steepest) in neuron[1..].iter_mut().zip(&self.steepest_along) {
+                (*low, *high) = (low.max(-steepest), high.min(*steepest));
+}
+        }
     }
 
     pub fn steepest(&self) -> f64 {

@@ -6,7 +6,9 @@
 use super::dense::{add_scaled, column, column_mut};
 use super::extent::Extent;
 use super::features::{Derivative, features};
+use super::signs::{Monotone, Signs};
 use crate::basis::Basis;
+use std::rc::Rc;
 use nalgebra::DMatrix;
 
 /// A multiple of an output's derivative, in scaled units.
@@ -25,6 +27,8 @@ pub(crate) struct Limit {
     /// One row of scaled inputs for each probe.
     pub points: DMatrix<f64>,
     pub bounds: Vec<f64>,
+/// Whether it applies on the whole domain.
+pub is_everywhere: bool,
 }
 
 /// Outputs that limits tie together, so that their read-outs are found at once.
@@ -39,6 +43,7 @@ pub(super) struct Block {
 #[derive(Clone, Debug)]
 pub(crate) struct Guide {
     pub(super) blocks: Vec<Block>,
+pub(super) signs: Signs,
 }
 
 /// How much more a mean squared excess counts than a mean squared error. A wrong slope over a
@@ -76,16 +81,47 @@ impl Guide {
         };
         let blocks = (0..outputs).map(block);
         Self {
-            blocks: blocks.filter(|block| !block.outputs.is_empty()).collect(),
+            blocks: blocks.filter(|block| !block.outputs.is_empty()).collect(), signs: Signs::default(),
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.blocks.iter().all(|block| block.limits.is_empty())
+        self.limits().next().is_none() && !self.has_signs()
+    }
+
+    pub(super) fn has_signs(&self) -> bool {
+        !self.signs.0.is_empty()
+    }
+
+    pub(super) fn limits(&self) -> impl Iterator<Item = &Limit> {
+        self.blocks.iter().flat_map(|block| &block.limits)
+    }
+
+    /// The same demands, with weights of fixed sign in place of the limits that those can meet.
+    pub(super) fn signed(&self) -> Self {
+        let mut guide = self.clone();
+        for block in &mut guide.blocks {
+            block.limits.retain(|limit| !limit.as_monotone().is_some_and(|monotone| guide.signs.admit(monotone)));
+        }
+        guide
     }
 }
 
 impl Limit {
+    fn as_monotone(&self) -> Option<Monotone> {
+        let ([term], &bound) = (&self.terms[..], self.bounds.first()?) else {
+            return None;
+        };
+        let is_floor = self.is_everywhere && bound <= 0.0 && self.bounds.iter().all(|&other| other == bound);
+        (is_floor && term.along.len() == 1).then(|| Monotone {
+            output: term.output,
+            input: term.along[0],
+            direction: -term.factor.signum(),
+            floor: -bound / term.factor.abs(),
+        })
+    }
+
+
     fn weighted(&self) -> Self {
         let size = self
             .terms
@@ -111,7 +147,7 @@ impl Limit {
 
 impl Term {
     /// The factor that the chain rule gives a neuron, leaving out one differentiation if asked.
-    fn chain(&self, basis: &Basis, neuron: usize, without: Option<usize>) -> f64 {
+    pub(super) fn chain(&self, basis: &Basis, neuron: usize, without: Option<usize>) -> f64 {
         let kept = self
             .along
             .iter()
@@ -150,7 +186,7 @@ impl Block {
             Limit {
                 terms: limit.terms.clone(),
                 points: limit.points.select_rows(&kept),
-                bounds: kept.iter().map(|&probe| limit.bounds[probe]).collect(),
+                bounds: kept.iter().map(|&probe| limit.bounds[probe]).collect(), is_everywhere: false,
             }
         });
         Self {
@@ -163,22 +199,27 @@ impl Block {
     fn evaluated<'a>(
         &'a self,
         basis: &'a Basis,
-    ) -> impl Iterator<Item = (&'a Limit, std::ops::Range<usize>, DMatrix<f64>)> {
-        self.limits.iter().scan(0, |start, limit| {
-            let rows = *start..*start + limit.bounds.len();
-            *start = rows.end;
-            Some((limit, rows, features(basis, &limit.points)))
+    ) -> impl Iterator<Item = (&'a Limit, std::ops::Range<usize>, Rc<DMatrix<f64>>)> {
+        let (mut start, mut last) = (0, None::<(&DMatrix<f64>, Rc<DMatrix<f64>>)>);
+        self.limits.iter().map(move |limit| {
+            let rows = start..start + limit.bounds.len();
+            start = rows.end;
+            // Limits on one region share their probes.
+            last.take_if(|(points, _)| points.as_slice() != limit.points.as_slice());
+            let (_, values) = last.get_or_insert_with(|| (&limit.points, Rc::new(features(basis, &limit.points))));
+            (limit, rows, Rc::clone(values))
         })
     }
 
-    fn probes(&self) -> usize {
+    pub fn probes(&self) -> usize {
         self.limits.iter().map(|limit| limit.bounds.len()).sum()
     }
 
     /// One row for each probe, which times the block's stacked read-outs is the limit's left side.
-    pub fn design(&self, basis: &Basis) -> DMatrix<f64> {
+    /// `spare` rows of zeros follow.
+pub fn design(&self, basis: &Basis, spare: usize) -> DMatrix<f64> {
         let (width, first) = (basis.features(), basis.first_neuron());
-        let mut design = DMatrix::zeros(self.probes(), width * self.outputs.len());
+        let mut design = DMatrix::zeros(self.probes() + spare, width * self.outputs.len());
         for (limit, rows, values) in self.evaluated(basis) {
             for term in &limit.terms {
                 let derivative = Derivative::new(term.along.len());

@@ -8,7 +8,12 @@ mod extent;
 mod features;
 mod folds;
 mod guide;
+mod hinge;
 mod layer;
+mod network;
+mod plan;
+mod quadratic;
+mod signs;
 pub(crate) mod pool;
 mod price;
 mod read_out;
@@ -27,7 +32,8 @@ pub(crate) use layer::Layer;
 pub(crate) use rows::Rows;
 pub(crate) use select::pulled_neurons;
 pub(crate) use sums::Sums;
-pub(crate) use tune::{Choice, MOST_KEPT, Plan, Size, Wishes};
+pub(crate) use tune::Choice;
+pub(crate) use plan::{MOST_KEPT, Plan, Size, Wishes};
 
 use crate::basis::Basis;
 use nalgebra::DMatrix;
@@ -46,7 +52,7 @@ pub(crate) fn unconstrained(
     let plan = Plan::new(&folds, pool, wishes, rng).without_judges();
     let pool_sums = Sums::of_each(pool, &plan.folds.parts());
     let guide = Guide::new(rows.outputs.ncols(), Vec::new());
-    let layer = plan.tune(&folds, pool, &pool_sums, &guide).choice.guided;
+    let layer = plan.tune(&folds, pool, &pool_sums, &guide, f64::INFINITY).choice.guided;
     let read_out = layer.guided_read_out(&Sums::new(&layer.basis, rows), &guide);
     (layer.basis, read_out)
 }

@@ -60,7 +60,7 @@ pub(crate) fn draw(rows: &Rows, neurons: usize, rng: &mut impl Rng) -> Basis {
             direction[input] = rng.sample(StandardNormal);
         }
         let steepest = if involved == 1 && dimensions > 1 {
-            super::knob("AXIS", 17.0)
+            super::knob("AXIS", 40.0)
         } else {
             steepest_drawn(involved)
         };

@@ -1,13 +1,15 @@
-//! The ridge read-out under the guide's penalty, by Newton's method.
+//! The ridge read-out under the guide's penalty.
 
-use super::dense::{Cholesky, add_scaled, add_square, apply, column, column_mut, dot};
+use super::dense::{add_scaled, apply, column, column_mut, dot};
+use super::hinge::{Hinge, exceeded};
 use super::guide::{Block, Guide};
 use super::sums::Sums;
 use crate::basis::Basis;
 use nalgebra::{DMatrix, DVector};
 
-/// Newton's method ends once the same probes are in excess twice. This many steps end it anyway.
-const MOST_STEPS: usize = 25;
+
+/// The weight of an excess over a fixed sign: so large that cutting off what remains costs nothing.
+pub(super) const PINNING: f64 = 100.0;
 
 /// What a read-out minimises: Σ over outputs of emphasis · (squared errors + ridge), plus the penalty.
 #[derive(Clone, Copy)]
@@ -23,6 +25,10 @@ pub(super) struct Objective<'a> {
 pub(super) struct Excess {
     pub probes: Vec<usize>,
     pub amounts: Vec<f64>,
+    /// The places, among the block's stacked weights, of those that a fixed sign holds back.
+    pub pinned: Vec<usize>,
+    /// Where the next search starts.
+    active: Vec<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -66,7 +72,7 @@ impl Objective<'_> {
         let mut weights = sums.solve(&ridge);
         let (mut excess, mut penalty, mut cost) = (Vec::new(), 0.0, 0.0);
         for (index, block) in self.guide.blocks.iter().enumerate() {
-            let guess = near.map_or(&[][..], |near| &near.excess[index].probes);
+            let guess = near.map_or(&[][..], |near| &near.excess[index].active);
             let found = self.constrain(block, basis, sums, &ridge, guess, &mut weights);
             let squares = dot(&found.amounts, &found.amounts);
             penalty += squares;
@@ -97,11 +103,24 @@ impl Objective<'_> {
         guess: &[usize],
         weights: &mut DMatrix<f64>,
     ) -> Excess {
-        let bounds = block.bounds();
-        if bounds.is_empty() {
+        let (mut bounds, signs) = (block.bounds(), &self.guide.signs);
+        let is_signed = block.outputs.iter().any(|&output| signs.concern(output));
+        if bounds.is_empty() && !is_signed {
             return Excess::default();
         }
-        let design = block.design(basis);
+        // Two more rows for each weight hold its range. They go feature by feature, so that a guess
+        // still fits after the basis has grown.
+        let (width, count) = (basis.features(), block.outputs.len());
+        let ranges: Vec<_> = block.outputs.iter().filter(|_| is_signed).map(|&output| signs.on_read_out(basis, output)).collect();
+        let places: Vec<usize> = (0..ranges.len() * width).map(|index| index % count * width + index / count).collect();
+        let mut design = block.design(basis, 2 * places.len());
+        for &place in &places {
+            let [low, high] = ranges[place / width][place % width];
+            for (side, end) in [(-PINNING, low), (PINNING, high)] {
+                design[(bounds.len(), place)] = if end.is_finite() { side } else { 0.0 };
+                bounds.push(if end.is_finite() { side * end } else { 1.0 });
+            }
+        }
         let free: Vec<f64> = block
             .outputs
             .iter()
@@ -119,7 +138,7 @@ impl Objective<'_> {
             design,
             start,
         };
-        let (shift, excess) = problem.minimise(guess);
+        let (shift, excess) = problem.minimise(&guess[..guess.partition_point(|&row| row < bounds.len())]);
         for (&output, shift) in block
             .outputs
             .iter()
@@ -127,99 +146,19 @@ impl Objective<'_> {
         {
             add_scaled(column_mut(weights, output), 1.0, shift);
         }
-        let probes = exceeded(&excess);
+        for (&output, ranges) in block.outputs.iter().zip(&ranges) {
+            for (weight, &[low, high]) in column_mut(weights, output).iter_mut().zip(ranges) {
+                *weight = weight.max(low).min(high);
+            }
+        }
+        let active = exceeded(&excess);
+        let (probes, ends) = active.split_at(active.partition_point(|&row| row < block.probes()));
         Excess {
+            probes: probes.to_vec(),
             amounts: probes.iter().map(|&probe| excess[probe]).collect(),
-            probes,
+            pinned: ends.iter().map(|row| places[(row - block.probes()) / 2]).collect(),
+            active,
         }
     }
 }
 
-fn exceeded(excess: &[f64]) -> Vec<usize> {
-    (0..excess.len())
-        .filter(|&probe| excess[probe] > 0.0)
-        .collect()
-}
-
-/// Minimise xᵀ·curvature·x + Σ max(0, start + design·x)².
-struct Hinge {
-    curvature: DMatrix<f64>,
-    design: DMatrix<f64>,
-    start: Vec<f64>,
-}
-
-impl Hinge {
-    /// The minimum if exactly `probes` were in excess, and every probe's excess there.
-    fn newton(&self, probes: &[usize]) -> (Vec<f64>, Vec<f64>) {
-        let rows = self.design.select_rows(probes);
-        let start: Vec<f64> = probes.iter().map(|&probe| self.start[probe]).collect();
-        let mut x: Vec<f64> = (0..rows.ncols())
-            .map(|index| -dot(column(&rows, index), &start))
-            .collect();
-        let mut matrix = self.curvature.clone();
-        add_square(&mut matrix, rows.as_slice(), probes.len());
-        Cholesky::new(matrix).solve(&mut x);
-        let mut excess = apply(&self.design, &x);
-        add_scaled(&mut excess, 1.0, &self.start);
-        (x, excess)
-    }
-
-    fn minimise(&self, guess: &[usize]) -> (Vec<f64>, Vec<f64>) {
-        let (mut x, mut excess) = match guess {
-            [] => (vec![0.0; self.design.ncols()], self.start.clone()),
-            _ => self.newton(guess),
-        };
-        let mut probes = exceeded(&excess);
-        if probes == guess {
-            return (x, excess);
-        }
-        for _ in 0..MOST_STEPS {
-            let (mut step, mut change) = self.newton(&probes);
-            if exceeded(&change) == probes {
-                return (step, change);
-            }
-            add_scaled(&mut step, -1.0, &x);
-            add_scaled(&mut change, -1.0, &excess);
-            let length = self.best_length(&x, &step, &excess, &change);
-            add_scaled(&mut x, length, &step);
-            add_scaled(&mut excess, length, &change);
-            probes = exceeded(&excess);
-        }
-        (x, excess)
-    }
-
-    /// Along a step the objective is convex and piecewise quadratic, so its slope has one root.
-    fn best_length(&self, x: &[f64], step: &[f64], excess: &[f64], change: &[f64]) -> f64 {
-        let bent = apply(&self.curvature, step);
-        let (slope, bend) = (dot(&bent, x), dot(&bent, step));
-        let pairs = excess
-            .iter()
-            .zip(change)
-            .map(|(&excess, &change)| (excess, change));
-        let involved: Vec<(f64, f64)> = pairs
-            .filter(|(excess, change)| excess.max(excess + change) > 0.0)
-            .collect();
-        let (mut low, mut high, mut length) = (0.0, 1.0, 1.0);
-        for _ in 0..MOST_STEPS {
-            let (mut slope, mut bend) = (slope + length * bend, bend);
-            for (excess, change) in &involved {
-                let excess = excess + length * change;
-                if excess > 0.0 {
-                    slope += excess * change;
-                    bend += change * change;
-                }
-            }
-            *(if slope > 0.0 { &mut high } else { &mut low }) = length;
-            let next = length - slope / bend;
-            if (next - length).abs() <= 1e-6 * length || low == high {
-                break;
-            }
-            length = if low < next && next < high {
-                next
-            } else {
-                0.5 * (low + high)
-            };
-        }
-        length
-    }
-}

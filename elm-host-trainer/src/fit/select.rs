@@ -5,6 +5,7 @@ use super::features::fill;
 use super::layer::Layer;
 use super::read_out::{Objective, ReadOut};
 use super::rows::Rows;
+use super::signs::Signs;
 use super::sums::{BLOCK, Sums, blocks, sum_shares};
 use crate::basis::Basis;
 use nalgebra::DMatrix;
@@ -65,7 +66,7 @@ pub(crate) fn pulled_neurons(
         &overlap,
         layer.ridge,
     );
-    selector.follow(pull, &emphasis, count)
+    selector.follow(pull, &emphasis, &Signs::default(), count)
 }
 
 impl<'a> Selector<'a> {
@@ -110,7 +111,7 @@ impl<'a> Selector<'a> {
             if excess.probes.is_empty() {
                 continue;
             }
-            let design = block.at(&excess.probes).design(self.pool);
+            let design = block.at(&excess.probes).design(self.pool, 0);
             for (place, &output) in block.outputs.iter().enumerate() {
                 let stiffness =
                     objective.stiffness(block, self.sums.rows) / objective.emphasis[output];
@@ -133,12 +134,12 @@ impl<'a> Selector<'a> {
     ) -> Vec<usize> {
         self.follow(
             self.descent(objective, overlap, read_out),
-            objective.emphasis,
-            count,
+            objective.emphasis, &objective.guide.signs, count,
         )
     }
 
-    fn follow(&mut self, mut descent: DMatrix<f64>, emphasis: &[f64], count: usize) -> Vec<usize> {
+    fn follow(&mut self, mut descent: DMatrix<f64>, emphasis: &[f64], signs: &Signs, count: usize) -> Vec<usize> {
+let allowed: Vec<_> = (0..emphasis.len()).map(|output| signs.on_read_out(self.pool, output)).collect();
         let mut picked = Vec::new();
         for _ in 0..count {
             let is_novel = |feature: usize| {
@@ -147,7 +148,9 @@ impl<'a> Selector<'a> {
             let gain = |feature: usize| {
                 let slopes = emphasis.iter().enumerate();
                 let squares: f64 = slopes
-                    .map(|(output, emphasis)| emphasis * descent[(feature, output)].powi(2))
+                    .map(|(output, emphasis)| {
+ let [low, high] = allowed[output][feature];
+ emphasis * descent[(feature, output)].max(low).min(high).powi(2) })
                     .sum();
                 if is_novel(feature) {
                     squares / self.novelty[feature]

@@ -3,10 +3,11 @@
 use super::extent::Extent;
 use super::folds::{FoldSet, Folds};
 use super::guide::Guide;
+use super::network::Network;
 use super::pool::{affine, extended};
 use super::price::Price;
 use super::read_out::ReadOut;
-use super::refine::{Network, Refiner};
+use super::refine::{Refiner, Solved};
 use super::rows::Rows;
 use super::select::{Selector, overlap};
 use super::sums::Sums;
@@ -15,27 +16,53 @@ use crate::basis::Basis;
 /// Refinement steps at each size.
 const STEPS: usize = 16;
 
+/// How the constraints enter the choice of neurons.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Steering {
+    None,
+    /// As a penalty at probe points.
+    Probes,
+    /// As weights of fixed sign where that can be, and else as probes.
+    Signs,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Method {
-    /// Neurons as the pool has them, with the guide or without.
-    Picked { ridge: f64, guided: bool },
-    /// Neurons adjusted after each addition. `caution` rows count as one.
-    Refined { caution: f64 },
+pub(super) enum Neurons {
+    /// As the pool has them.
+    Picked { ridge: f64 },
+    /// Adjusted after each addition.
+    Refined,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Method {
+    pub neurons: Neurons,
+    pub steering: Steering,
 }
 
 /// What all tracks share.
 pub(super) struct Ground<'a> {
     pub folds: &'a Folds,
-    pub parts: &'a [Rows],
+    pub parts: Vec<Rows>,
     pub pool: &'a Basis,
     /// The pool's sums in each fold.
     pub pool_sums: &'a [Sums],
-    pub guide: &'a Guide,
-    pub no_guide: &'a Guide,
-    pub extent: &'a Extent,
+    /// For each [`Steering`], in its order.
+    pub guides: [Guide; 3],
+    pub extent: Extent,
     pub ridge: Option<f64>,
     /// The numbers of neurons to try, rising.
     pub sizes: &'a [usize],
+}
+
+impl Ground<'_> {
+    pub fn guide(&self, steering: Steering) -> &Guide {
+        &self.guides[steering as usize]
+    }
+
+    pub fn refiner<'a>(&'a self, rows: &'a Rows, steering: Steering) -> Refiner<'a> {
+        Refiner { rows, guide: self.guide(steering), extent: &self.extent, ridge: self.ridge }
+    }
 }
 
 /// Mean squared errors on one held-out fold, by output.
@@ -61,153 +88,95 @@ pub(super) struct Track<'a> {
     pub rungs: Vec<Rung>,
     /// The pool's sums over the folds that are not held out.
     sums: &'a Sums,
-    /// The read-out and the sums of the last rung.
-    last: Option<(ReadOut, Sums)>,
+    last: Option<Solved>,
     /// While neurons stay as the pool has them: their features' places in it, and the search so far.
     features: Vec<usize>,
     selector: Option<Selector<'a>>,
 }
 
+/// `basis` without the neurons that fixed signs have left with no read-out weight.
+pub(super) fn without_idle(basis: &Basis, read_out: &ReadOut) -> (Basis, Vec<usize>) {
+    let first = basis.first_neuron();
+    let is_used = |&feature: &usize| feature < first || read_out.weights.row(feature).iter().any(|&weight| weight != 0.0);
+    let features: Vec<usize> = (0..basis.features()).filter(is_used).collect();
+    (neurons_of(basis, &features), features)
+}
+
+fn neurons_of(basis: &Basis, features: &[usize]) -> Basis {
+    let first = basis.first_neuron();
+    let neurons: Vec<usize> = features[first..].iter().map(|feature| feature - first).collect();
+    Basis { weights: basis.weights.select_rows(&neurons), bias: basis.bias.select_rows(&neurons), linear: basis.linear }
+}
+
 impl<'a> Track<'a> {
     pub fn new(held: FoldSet, method: Method, sums: &'a Sums) -> Self {
-        Self {
-            held,
-            method,
-            rungs: Vec::new(),
-            sums,
-            last: None,
-            features: Vec::new(),
-            selector: None,
-        }
+        Self { held, method, rungs: Vec::new(), sums, last: None, features: Vec::new(), selector: None }
     }
 
     /// Grows until it has the rung with this index.
     pub fn climb_to(&mut self, rung: usize, ground: &Ground<'a>) {
         while self.rungs.len() <= rung {
             let size = ground.sizes[self.rungs.len()];
-            let (network, read_out, sums) = match self.method {
-                Method::Picked { ridge, guided } => self.pick(
-                    size,
-                    ridge,
-                    if guided {
-                        ground.guide
-                    } else {
-                        ground.no_guide
-                    },
-                    ground,
-                ),
-                Method::Refined { caution } => self.pick_and_refine(size, caution, ground),
+            let (network, solved) = match self.method.neurons {
+                Neurons::Picked { ridge } => self.pick(size, ridge, ground),
+                Neurons::Refined => self.pick_and_refine(size, ground),
             };
-            let free = sums.solve(&sums.penalty(network.basis.first_neuron(), network.ridge));
-            let marks = (0..ground.folds.count())
-                .filter(|&fold| self.held.contains(fold))
-                .map(|fold| {
-                    let held = match self.method {
-                        Method::Picked { .. } => ground.pool_sums[fold].select(&self.features),
-                        Method::Refined { .. } => Sums::new(&network.basis, &ground.parts[fold]),
-                    };
-                    Marks {
-                        fold,
-                        rows: held.rows,
-                        guided: held.mean_squared_errors(&read_out.weights),
-                        free: held.mean_squared_errors(&free),
-                    }
-                });
-            let (marks, price) = (marks.collect(), Price::new(&network.basis, &read_out));
-            self.rungs.push(Rung {
-                network,
-                marks,
-                price,
-            });
-            self.last = Some((read_out, sums));
+            let price = Price::new(&network.basis, &solved.read_out, ground.guide(self.method.steering));
+            self.rungs.push(Rung { marks: self.mark(&network, &solved, ground), network, price });
+            self.last = Some(solved);
         }
         if self.rungs.len() == ground.sizes.len() {
             (self.last, self.selector) = (None, None);
         }
     }
 
-    fn pick(
-        &mut self,
-        size: usize,
-        ridge: f64,
-        guide: &Guide,
-        ground: &Ground<'a>,
-    ) -> (Network, ReadOut, Sums) {
-        let (pool, first) = (ground.pool, ground.pool.first_neuron());
-        let empty = Network::new(affine(pool.inputs()), self.sums.cross.ncols(), ridge);
-        let objective = empty.objective(guide);
-        if size == 0 || size == pool.neurons() {
-            self.features = (0..first + size).collect();
-        } else if let Some((read_out, kept)) = &self.last {
-            let overlap = self.sums.gram.select_columns(&self.features);
-            let selector = self
-                .selector
-                .get_or_insert_with(|| Selector::new(pool, self.sums, kept, &overlap, ridge));
-            let picked = selector.pick(
-                first + size - self.features.len(),
-                &objective,
-                &overlap,
-                read_out,
-            );
-            self.features
-                .extend(picked.iter().map(|neuron| first + neuron));
-        }
-        let neurons: Vec<usize> = self.features[first..]
-            .iter()
-            .map(|feature| feature - first)
-            .collect();
-        let basis = extended(&empty.basis, pool, &neurons);
-        let sums = self.sums.select(&self.features);
-        let read_out = objective.solve(&basis, &sums, self.last.as_ref().map(|last| &last.0));
-        (
-            Network::new(basis, sums.cross.ncols(), ridge),
-            read_out,
-            sums,
-        )
+    fn mark(&self, network: &Network, Solved { sums, read_out }: &Solved, ground: &Ground<'a>) -> Vec<Marks> {
+        let free = match self.method.steering {
+            Steering::None => read_out.weights.clone(),
+            _ => sums.solve(&sums.penalty(network.basis.first_neuron(), network.ridge)),
+        };
+        let marks = |fold: usize| {
+            let held = match self.method.neurons {
+                Neurons::Picked { .. } => ground.pool_sums[fold].select(&self.features),
+                Neurons::Refined => Sums::new(&network.basis, &ground.parts[fold]),
+            };
+            Marks { fold, rows: held.rows, guided: held.mean_squared_errors(&read_out.weights), free: held.mean_squared_errors(&free) }
+        };
+        (0..ground.folds.count()).filter(|&fold| self.held.contains(fold)).map(marks).collect()
     }
 
-    fn pick_and_refine(
-        &self,
-        size: usize,
-        caution: f64,
-        ground: &Ground<'a>,
-    ) -> (Network, ReadOut, Sums) {
-        let rows = ground.folds.without(self.held);
-        let network = match (self.rungs.last(), &self.last) {
-            (Some(Rung { network, .. }), Some((read_out, kept))) => {
-                let overlap = overlap(ground.pool, &network.basis, &rows);
-                let mut selector =
-                    Selector::new(ground.pool, self.sums, kept, &overlap, network.ridge);
-                let picked = selector.pick(
-                    size - network.basis.neurons(),
-                    &network.objective(ground.guide),
-                    &overlap,
-                    read_out,
-                );
-                let mut grown = network.clone();
-                grown.basis = extended(&network.basis, ground.pool, &picked);
-                grown
-            }
-            _ => Network::new(
-                affine(ground.pool.inputs()),
-                rows.outputs.ncols(),
-                ground.ridge.unwrap_or(0.0),
-            ),
-        };
-        let mut network = network;
-        let refiner = Refiner {
-            rows: &rows,
-            guide: ground.guide,
-            extent: ground.extent,
-            ridge: ground.ridge,
-            caution,
-        };
-        let near = self.last.as_ref().map(|last| &last.0);
-        let (read_out, sums) = refiner.refine(
-            &mut network,
-            super::knob("STEPS", STEPS as f64) as usize,
-            near,
-        );
-        (network, read_out, sums)
+    fn pick(&mut self, size: usize, ridge: f64, ground: &Ground<'a>) -> (Network, Solved) {
+        let (pool, first) = (ground.pool, ground.pool.first_neuron());
+        let mut network = Network::new(affine(pool.inputs()), self.sums.cross.ncols(), ridge);
+        let objective = network.objective(ground.guide(self.method.steering));
+        if size == 0 || size == pool.neurons() {
+            self.features = (0..first + size).collect();
+        } else if let Some(Solved { sums, read_out }) = &self.last {
+            let overlap = self.sums.gram.select_columns(&self.features);
+            let selector = self.selector.get_or_insert_with(|| Selector::new(pool, self.sums, sums, &overlap, ridge));
+            let picked = selector.pick(first + size - self.features.len(), &objective, &overlap, read_out);
+            self.features.extend(picked.iter().map(|neuron| first + neuron));
+        }
+        let (basis, sums) = (neurons_of(pool, &self.features), self.sums.select(&self.features));
+        let read_out = objective.solve(&basis, &sums, self.last.as_ref().map(|last| &last.read_out));
+        network.basis = basis;
+        (network, Solved { sums, read_out })
+    }
+
+    fn pick_and_refine(&self, size: usize, ground: &Ground<'a>) -> (Network, Solved) {
+        let (pool, rows) = (ground.pool, ground.folds.without(self.held));
+        let refiner = ground.refiner(&rows, self.method.steering);
+        let mut network = Network::new(affine(pool.inputs()), rows.outputs.ncols(), ground.ridge.unwrap_or(0.0));
+        if let (Some(rung), Some(Solved { sums, read_out })) = (self.rungs.last(), &self.last) {
+            network = rung.network.clone();
+            let (basis, features) = without_idle(&network.basis, read_out);
+            let read_out = ReadOut { weights: read_out.weights.select_rows(&features), ..read_out.clone() };
+            let overlap = overlap(pool, &basis, &rows);
+            let mut selector = Selector::new(pool, self.sums, &sums.select(&features), &overlap, network.ridge);
+            let picked = selector.pick(size - basis.neurons(), &network.objective(refiner.guide), &overlap, &read_out);
+            network.basis = extended(&basis, pool, &picked);
+        }
+        let solved = refiner.refine(&mut network, super::knob("STEPS", STEPS as f64) as usize, self.last.as_ref().map(|last| &last.read_out));
+        (network, solved)
     }
 }

@@ -1,0 +1,128 @@
+//! A hidden layer with its regularisation, which the evidence of the rows sets.
+//!
+//! By MacKay's rule each penalty is noise · (parameters that the rows determine) / (their sum of
+//! squares). So penalties fade as the noise does, and an input that tells nothing loses its weights.
+
+use super::dense::{Cholesky, column, dot};
+use super::extent::Extent;
+use super::guide::Guide;
+use super::knob;
+use super::read_out::{Objective, ReadOut};
+use super::sums::Sums;
+use crate::basis::Basis;
+use nalgebra::DMatrix;
+
+/// The sizes expected of a read-out weight, a slope and a bias, before any evidence.
+const TYPICAL_READ_OUT: f64 = 2.0;
+const TYPICAL_SLOPE: f64 = 1.5;
+const TYPICAL_BIAS: f64 = 4.0;
+/// Past this size a slope's decay weakens. That favours neurons of few inputs, which may be steep.
+const LARGE_SLOPE: f64 = 1.0;
+/// Past this steepness a neuron's parameters move, and its bias may grow, in step with it.
+const STEEP: f64 = 4.0;
+/// The variance that f32 rounding adds to an output of unit spread. No fit need go below it.
+const LEAST_NOISE: f64 = 1e-12;
+
+#[derive(Clone, Debug)]
+pub(super) struct Network {
+    pub basis: Basis,
+    pub ridge: f64,
+    /// The weight of each output in the objective.
+    pub emphasis: Vec<f64>,
+    /// The penalty on squared biases, and then on each input's squared slopes.
+    decay: Vec<f64>,
+    /// Levenberg and Marquardt's, for each row.
+    pub damping: f64,
+}
+
+/// Each neuron's bias and then its slopes, as measured in the box that the rows fill.
+pub(super) struct Parameters {
+    pub values: Vec<f64>,
+    /// How many belong to one neuron.
+    pub each: usize,
+}
+
+impl Parameters {
+    pub fn of(basis: &Basis, extent: &Extent) -> Self {
+        let mut values = Vec::new();
+        for (weights, bias) in basis.weights.row_iter().zip(&basis.bias) {
+            values.push(bias + weights.iter().zip(&extent.middle).map(|(weight, middle)| weight * middle).sum::<f64>());
+            values.extend(weights.iter().zip(&extent.reach).map(|(weight, reach)| weight * reach));
+        }
+        Self { values, each: basis.inputs() + 1 }
+    }
+
+    pub fn write_to(&self, basis: &mut Basis, extent: &Extent) {
+        for (neuron, values) in self.values.chunks_exact(self.each).enumerate() {
+            basis.bias[neuron] = values[0];
+            for (input, slope) in values[1..].iter().enumerate() {
+                basis.weights[(neuron, input)] = slope / extent.reach[input];
+                basis.bias[neuron] -= basis.weights[(neuron, input)] * extent.middle[input];
+            }
+        }
+    }
+
+    /// Near 1 if the neuron that has this parameter is gentle, and falling with its steepness squared.
+    pub fn gentleness(&self, place: usize) -> f64 {
+        let slopes = &self.values[place / self.each * self.each..][1..self.each];
+        1.0 / (1.0 + dot(slopes, slopes) / (STEEP * STEEP))
+    }
+
+    /// The share of its decay that a parameter bears: a Cauchy prior, by reweighting.
+    fn exposure(&self, place: usize) -> f64 {
+        match place % self.each {
+            0 => self.gentleness(place),
+            _ => 1.0 / (1.0 + (self.values[place] / knob("SPARSE", LARGE_SLOPE)).powi(2)),
+        }
+    }
+}
+
+/// How far the rows, and not its penalty, determine each parameter: from 0 to 1.
+fn determined(mut curvature: DMatrix<f64>, penalty: &[f64]) -> Vec<f64> {
+    penalty.iter().enumerate().for_each(|(place, penalty)| curvature[(place, place)] += penalty);
+    let variances = Cholesky::new(curvature).inverse_diagonal();
+    variances.iter().zip(penalty).map(|(variance, penalty)| (1.0 - variance * penalty).clamp(0.0, 1.0)).collect()
+}
+
+impl Network {
+    pub fn new(basis: Basis, outputs: usize, ridge: f64) -> Self {
+        Self { decay: vec![ridge; basis.inputs() + 1], basis, ridge, emphasis: vec![1.0; outputs], damping: f64::INFINITY }
+    }
+
+    pub fn objective<'a>(&'a self, guide: &'a Guide) -> Objective<'a> {
+        Objective { guide, ridge: self.ridge, emphasis: &self.emphasis }
+    }
+
+    /// The penalty on the square of each parameter.
+    pub fn decay(&self, parameters: &Parameters) -> Vec<f64> {
+        (0..parameters.values.len()).map(|place| self.decay[place % parameters.each] * parameters.exposure(place)).collect()
+    }
+
+    /// Sets the penalties. `curvature` is the objective's along the parameters at the places in `moving`.
+    pub fn weigh_evidence(&mut self, sums: &Sums, read_out: &ReadOut, parameters: &Parameters, moving: &[usize], curvature: DMatrix<f64>) {
+        let first = self.basis.first_neuron();
+        let in_read_out: f64 = determined(sums.gram.clone(), sums.penalty(first, self.ridge).as_slice())[first..].iter().sum();
+        let decay = self.decay(parameters);
+        let in_hidden = determined(curvature, &moving.iter().map(|&place| decay[place]).collect::<Vec<_>>());
+
+        let outputs = read_out.errors.len() as f64;
+        let spare = sums.rows - first as f64 - in_read_out - in_hidden.iter().sum::<f64>() / outputs;
+        let variance = |errors: &f64| errors / spare.max(0.1 * sums.rows) + LEAST_NOISE;
+        let variances: Vec<f64> = read_out.errors.iter().map(variance).collect();
+        self.emphasis = super::emphasis(&variances);
+        let noise = knob("CAUTION", 1.0) * dot(&variances, &self.emphasis) / outputs;
+
+        // One imagined parameter of the typical size keeps each estimate finite.
+        let prior = knob("PRIOR", 1.0);
+        let penalty = |determined: f64, squares: f64, typical: f64| noise * (determined + prior) / (squares + prior * typical * typical);
+        let weights = |output| &column(&read_out.weights, output)[first..];
+        let squares = (0..variances.len()).map(|output| self.emphasis[output] * dot(weights(output), weights(output)));
+        self.ridge = penalty(outputs * in_read_out, squares.sum(), TYPICAL_READ_OUT).max(noise / knob("MAXV", 1e9).powi(2));
+        self.decay[0] = penalty(0.0, 0.0, TYPICAL_BIAS);
+        for (kind, decay) in self.decay.iter_mut().enumerate().skip(1) {
+            let own = || moving.iter().zip(&in_hidden).filter(|(place, _)| *place % parameters.each == kind);
+            let squares = own().map(|(&place, _)| parameters.exposure(place) * parameters.values[place].powi(2));
+            *decay = penalty(own().map(|(_, share)| share).sum(), squares.sum(), TYPICAL_SLOPE);
+        }
+    }
+}
