@@ -118,7 +118,7 @@ impl Extent {
         for neuron in allowed.chunks_exact_mut(self.reach.len() + 1) {
             for ([low, high], steepest) in neuron[1..].iter_mut().zip(&self.steepest_along) {
                 (*low, *high) = (low.max(-steepest), high.min(*steepest));
-}
+            }
         }
     }
 

@@ -8,8 +8,8 @@ use super::extent::Extent;
 use super::features::{Derivative, features};
 use super::signs::{Monotone, Signs};
 use crate::basis::Basis;
-use std::rc::Rc;
 use nalgebra::DMatrix;
+use std::rc::Rc;
 
 /// A multiple of an output's derivative, in scaled units.
 #[derive(Clone, Debug)]
@@ -27,8 +27,8 @@ pub(crate) struct Limit {
     /// One row of scaled inputs for each probe.
     pub points: DMatrix<f64>,
     pub bounds: Vec<f64>,
-/// Whether it applies on the whole domain.
-pub is_everywhere: bool,
+    /// Whether it applies on the whole domain.
+    pub is_everywhere: bool,
 }
 
 /// Outputs that limits tie together, so that their read-outs are found at once.
@@ -43,7 +43,7 @@ pub(super) struct Block {
 #[derive(Clone, Debug)]
 pub(crate) struct Guide {
     pub(super) blocks: Vec<Block>,
-pub(super) signs: Signs,
+    pub(super) signs: Signs,
 }
 
 /// How much more a mean squared excess counts than a mean squared error. A wrong slope over a
@@ -81,7 +81,8 @@ impl Guide {
         };
         let blocks = (0..outputs).map(block);
         Self {
-            blocks: blocks.filter(|block| !block.outputs.is_empty()).collect(), signs: Signs::default(),
+            blocks: blocks.filter(|block| !block.outputs.is_empty()).collect(),
+            signs: Signs::default(),
         }
     }
 
@@ -101,7 +102,11 @@ impl Guide {
     pub(super) fn signed(&self) -> Self {
         let mut guide = self.clone();
         for block in &mut guide.blocks {
-            block.limits.retain(|limit| !limit.as_monotone().is_some_and(|monotone| guide.signs.admit(monotone)));
+            block.limits.retain(|limit| {
+                !limit
+                    .as_monotone()
+                    .is_some_and(|monotone| guide.signs.admit(monotone))
+            });
         }
         guide
     }
@@ -112,7 +117,8 @@ impl Limit {
         let ([term], &bound) = (&self.terms[..], self.bounds.first()?) else {
             return None;
         };
-        let is_floor = self.is_everywhere && bound <= 0.0 && self.bounds.iter().all(|&other| other == bound);
+        let is_floor =
+            self.is_everywhere && bound <= 0.0 && self.bounds.iter().all(|&other| other == bound);
         (is_floor && term.along.len() == 1).then(|| Monotone {
             output: term.output,
             input: term.along[0],
@@ -120,7 +126,6 @@ impl Limit {
             floor: -bound / term.factor.abs(),
         })
     }
-
 
     fn weighted(&self) -> Self {
         let size = self
@@ -186,7 +191,8 @@ impl Block {
             Limit {
                 terms: limit.terms.clone(),
                 points: limit.points.select_rows(&kept),
-                bounds: kept.iter().map(|&probe| limit.bounds[probe]).collect(), is_everywhere: false,
+                bounds: kept.iter().map(|&probe| limit.bounds[probe]).collect(),
+                is_everywhere: false,
             }
         });
         Self {
@@ -206,7 +212,8 @@ impl Block {
             start = rows.end;
             // Limits on one region share their probes.
             last.take_if(|(points, _)| points.as_slice() != limit.points.as_slice());
-            let (_, values) = last.get_or_insert_with(|| (&limit.points, Rc::new(features(basis, &limit.points))));
+            let (_, values) = last
+                .get_or_insert_with(|| (&limit.points, Rc::new(features(basis, &limit.points))));
             (limit, rows, Rc::clone(values))
         })
     }
@@ -217,7 +224,7 @@ impl Block {
 
     /// One row for each probe, which times the block's stacked read-outs is the limit's left side.
     /// `spare` rows of zeros follow.
-pub fn design(&self, basis: &Basis, spare: usize) -> DMatrix<f64> {
+    pub fn design(&self, basis: &Basis, spare: usize) -> DMatrix<f64> {
         let (width, first) = (basis.features(), basis.first_neuron());
         let mut design = DMatrix::zeros(self.probes() + spare, width * self.outputs.len());
         for (limit, rows, values) in self.evaluated(basis) {

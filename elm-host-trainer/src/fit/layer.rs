@@ -22,7 +22,13 @@ impl Layer {
     pub fn guided_read_out(&self, sums: &Sums, guide: &Guide) -> DMatrix<f64> {
         let emphasis = &vec![1.0; sums.cross.ncols()];
         let guide = if self.signed { &guide.signed() } else { guide };
-        Objective { guide, ridge: self.ridge, emphasis }.solve(&self.basis, sums, None).weights
+        Objective {
+            guide,
+            ridge: self.ridge,
+            emphasis,
+        }
+        .solve(&self.basis, sums, None)
+        .weights
     }
 
     /// Sums whose ridge read-out has the layer's signs, so that the exact constraints start from it.
@@ -44,7 +50,10 @@ impl Layer {
         let estimate = |layer: &Self| rounding(&layer.basis, &layer.guided_read_out(sums, guide));
         let mut current = estimate(self);
         while current > ROUNDING_ALLOWANCE {
-            let firmer = Self { ridge: 4.0 * sums.usable_ridge(self.ridge), ..self.clone() };
+            let firmer = Self {
+                ridge: 4.0 * sums.usable_ridge(self.ridge),
+                ..self.clone()
+            };
             let next = estimate(&firmer);
             if next.is_nan() || next > 0.95 * current {
                 break;

@@ -12,15 +12,15 @@ mod hinge;
 mod layer;
 mod network;
 mod plan;
-mod quadratic;
-mod signs;
 pub(crate) mod pool;
 mod price;
+mod quadratic;
 mod read_out;
 mod refine;
 mod rows;
 mod search;
 mod select;
+mod signs;
 mod sums;
 mod track;
 mod tune;
@@ -29,11 +29,11 @@ pub(crate) use features::features;
 pub(crate) use folds::{FoldSet, Folds, number};
 pub(crate) use guide::{Guide, Limit, Term};
 pub(crate) use layer::Layer;
+pub(crate) use plan::{MOST_KEPT, Plan, Size, Wishes};
 pub(crate) use rows::Rows;
 pub(crate) use select::pulled_neurons;
 pub(crate) use sums::Sums;
 pub(crate) use tune::Choice;
-pub(crate) use plan::{MOST_KEPT, Plan, Size, Wishes};
 
 use crate::basis::Basis;
 use nalgebra::DMatrix;
@@ -52,7 +52,10 @@ pub(crate) fn unconstrained(
     let plan = Plan::new(&folds, pool, wishes, rng).without_judges();
     let pool_sums = Sums::of_each(pool, &plan.folds.parts());
     let guide = Guide::new(rows.outputs.ncols(), Vec::new());
-    let layer = plan.tune(&folds, pool, &pool_sums, &guide, f64::INFINITY).choice.guided;
+    let layer = plan
+        .tune(&folds, pool, &pool_sums, &guide, f64::INFINITY)
+        .choice
+        .guided;
     let read_out = layer.guided_read_out(&Sums::new(&layer.basis, rows), &guide);
     (layer.basis, read_out)
 }

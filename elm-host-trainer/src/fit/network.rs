@@ -46,10 +46,24 @@ impl Parameters {
     pub fn of(basis: &Basis, extent: &Extent) -> Self {
         let mut values = Vec::new();
         for (weights, bias) in basis.weights.row_iter().zip(&basis.bias) {
-            values.push(bias + weights.iter().zip(&extent.middle).map(|(weight, middle)| weight * middle).sum::<f64>());
-            values.extend(weights.iter().zip(&extent.reach).map(|(weight, reach)| weight * reach));
+            values.push(
+                bias + weights
+                    .iter()
+                    .zip(&extent.middle)
+                    .map(|(weight, middle)| weight * middle)
+                    .sum::<f64>(),
+            );
+            values.extend(
+                weights
+                    .iter()
+                    .zip(&extent.reach)
+                    .map(|(weight, reach)| weight * reach),
+            );
         }
-        Self { values, each: basis.inputs() + 1 }
+        Self {
+            values,
+            each: basis.inputs() + 1,
+        }
     }
 
     pub fn write_to(&self, basis: &mut Basis, extent: &Extent) {
@@ -79,34 +93,69 @@ impl Parameters {
 
 /// How far the rows, and not its penalty, determine each parameter: from 0 to 1.
 fn determined(mut curvature: DMatrix<f64>, penalty: &[f64]) -> Vec<f64> {
-    penalty.iter().enumerate().for_each(|(place, penalty)| curvature[(place, place)] += penalty);
+    penalty
+        .iter()
+        .enumerate()
+        .for_each(|(place, penalty)| curvature[(place, place)] += penalty);
     let variances = Cholesky::new(curvature).inverse_diagonal();
-    variances.iter().zip(penalty).map(|(variance, penalty)| (1.0 - variance * penalty).clamp(0.0, 1.0)).collect()
+    variances
+        .iter()
+        .zip(penalty)
+        .map(|(variance, penalty)| (1.0 - variance * penalty).clamp(0.0, 1.0))
+        .collect()
 }
 
 impl Network {
     pub fn new(basis: Basis, outputs: usize, ridge: f64) -> Self {
-        Self { decay: vec![ridge; basis.inputs() + 1], basis, ridge, emphasis: vec![1.0; outputs], damping: f64::INFINITY }
+        Self {
+            decay: vec![ridge; basis.inputs() + 1],
+            basis,
+            ridge,
+            emphasis: vec![1.0; outputs],
+            damping: f64::INFINITY,
+        }
     }
 
     pub fn objective<'a>(&'a self, guide: &'a Guide) -> Objective<'a> {
-        Objective { guide, ridge: self.ridge, emphasis: &self.emphasis }
+        Objective {
+            guide,
+            ridge: self.ridge,
+            emphasis: &self.emphasis,
+        }
     }
 
     /// The penalty on the square of each parameter.
     pub fn decay(&self, parameters: &Parameters) -> Vec<f64> {
-        (0..parameters.values.len()).map(|place| self.decay[place % parameters.each] * parameters.exposure(place)).collect()
+        (0..parameters.values.len())
+            .map(|place| self.decay[place % parameters.each] * parameters.exposure(place))
+            .collect()
     }
 
     /// Sets the penalties. `curvature` is the objective's along the parameters at the places in `moving`.
-    pub fn weigh_evidence(&mut self, sums: &Sums, read_out: &ReadOut, parameters: &Parameters, moving: &[usize], curvature: DMatrix<f64>) {
+    pub fn weigh_evidence(
+        &mut self,
+        sums: &Sums,
+        read_out: &ReadOut,
+        parameters: &Parameters,
+        moving: &[usize],
+        curvature: DMatrix<f64>,
+    ) {
         let first = self.basis.first_neuron();
-        let in_read_out: f64 = determined(sums.gram.clone(), sums.penalty(first, self.ridge).as_slice())[first..].iter().sum();
+        let in_read_out: f64 = determined(
+            sums.gram.clone(),
+            sums.penalty(first, self.ridge).as_slice(),
+        )[first..]
+            .iter()
+            .sum();
         let decay = self.decay(parameters);
-        let in_hidden = determined(curvature, &moving.iter().map(|&place| decay[place]).collect::<Vec<_>>());
+        let in_hidden = determined(
+            curvature,
+            &moving.iter().map(|&place| decay[place]).collect::<Vec<_>>(),
+        );
 
         let outputs = read_out.errors.len() as f64;
-        let spare = sums.rows - first as f64 - in_read_out - in_hidden.iter().sum::<f64>() / outputs;
+        let spare =
+            sums.rows - first as f64 - in_read_out - in_hidden.iter().sum::<f64>() / outputs;
         let variance = |errors: &f64| errors / spare.max(0.1 * sums.rows) + LEAST_NOISE;
         let variances: Vec<f64> = read_out.errors.iter().map(variance).collect();
         self.emphasis = super::emphasis(&variances);
@@ -114,15 +163,29 @@ impl Network {
 
         // One imagined parameter of the typical size keeps each estimate finite.
         let prior = knob("PRIOR", 1.0);
-        let penalty = |determined: f64, squares: f64, typical: f64| noise * (determined + prior) / (squares + prior * typical * typical);
+        let penalty = |determined: f64, squares: f64, typical: f64| {
+            noise * (determined + prior) / (squares + prior * typical * typical)
+        };
         let weights = |output| &column(&read_out.weights, output)[first..];
-        let squares = (0..variances.len()).map(|output| self.emphasis[output] * dot(weights(output), weights(output)));
-        self.ridge = penalty(outputs * in_read_out, squares.sum(), TYPICAL_READ_OUT).max(noise / knob("MAXV", 1e9).powi(2));
+        let squares = (0..variances.len())
+            .map(|output| self.emphasis[output] * dot(weights(output), weights(output)));
+        self.ridge = penalty(outputs * in_read_out, squares.sum(), TYPICAL_READ_OUT)
+            .max(noise / knob("MAXV", 1e9).powi(2));
         self.decay[0] = penalty(0.0, 0.0, TYPICAL_BIAS);
         for (kind, decay) in self.decay.iter_mut().enumerate().skip(1) {
-            let own = || moving.iter().zip(&in_hidden).filter(|(place, _)| *place % parameters.each == kind);
-            let squares = own().map(|(&place, _)| parameters.exposure(place) * parameters.values[place].powi(2));
-            *decay = penalty(own().map(|(_, share)| share).sum(), squares.sum(), TYPICAL_SLOPE);
+            let own = || {
+                moving
+                    .iter()
+                    .zip(&in_hidden)
+                    .filter(|(place, _)| *place % parameters.each == kind)
+            };
+            let squares = own()
+                .map(|(&place, _)| parameters.exposure(place) * parameters.values[place].powi(2));
+            *decay = penalty(
+                own().map(|(_, share)| share).sum(),
+                squares.sum(),
+                TYPICAL_SLOPE,
+            );
         }
     }
 }

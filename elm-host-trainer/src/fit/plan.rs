@@ -50,7 +50,10 @@ fn ladder(most: usize) -> Vec<usize> {
 impl Plan {
     pub fn new(folds: &Folds, pool: &Basis, mut wishes: Wishes, rng: &mut impl Rng) -> Self {
         let (most, sizes) = match wishes.size {
-            Size::Auto => (MOST_KEPT.min(pool.neurons()), ladder(MOST_KEPT.min(pool.neurons()))),
+            Size::Auto => (
+                MOST_KEPT.min(pool.neurons()),
+                ladder(MOST_KEPT.min(pool.neurons())),
+            ),
             Size::Exactly(size) => (size, ladder(size.min(pool.neurons()))),
             Size::All => (pool.neurons(), vec![pool.neurons()]),
         };
@@ -66,14 +69,23 @@ impl Plan {
         let affordable = super::knob("BUDGET", BUDGET) / track.max(1.0);
         let chooser = |unseen: FoldSet, most: usize| Chooser {
             unseen,
-            validating: (0..count).filter(|&fold| !unseen.contains(fold)).take(most).collect(),
+            validating: (0..count)
+                .filter(|&fold| !unseen.contains(fold))
+                .take(most)
+                .collect(),
         };
         let without = |fold: usize| FoldSet::NONE.with(fold);
         // Two choosers share each pair of held-out folds.
         if affordable >= (count * (count + 1) / 2) as f64 {
             let unseen = (0..count).map(without).chain([FoldSet::NONE]);
             let choosers = unseen.map(|unseen| chooser(unseen, count)).collect();
-            return Self { folds: folds.clone(), wishes, sizes, judges: (0..count).collect(), choosers };
+            return Self {
+                folds: folds.clone(),
+                wishes,
+                sizes,
+                judges: (0..count).collect(),
+                choosers,
+            };
         }
         // One fold has rows enough to judge by. The final choice is then the one that it judged.
         let tracks = 1 << ((0.5 * affordable) as usize).max(1).ilog2();
@@ -81,7 +93,13 @@ impl Plan {
             Some(false) => folds.clone(),
             _ => folds.thinned((0.5 * affordable * rows).max(LEAST_ROWS) as usize, rng),
         };
-        Self { folds, wishes, sizes, judges: vec![0], choosers: vec![chooser(without(0), tracks)] }
+        Self {
+            folds,
+            wishes,
+            sizes,
+            judges: vec![0],
+            choosers: vec![chooser(without(0), tracks)],
+        }
     }
 
     /// For a caller that measures the error itself.

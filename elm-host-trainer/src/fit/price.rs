@@ -26,7 +26,7 @@ pub(super) const COSTLY_INPUTS: usize = 4;
 const DESCENTS: usize = 12;
 const DEEPEST: usize = 24;
 /// The least room between a fit and its bound, in scaled units, over any stretch that matters.
-const LEAST_SLACK: f64 = 0.01;
+const LEAST_SLACK: f64 = 0.002;
 
 #[derive(Clone, Debug)]
 pub(super) struct Price {
@@ -67,21 +67,32 @@ pub(super) fn proof_seconds(basis: &Basis, read_out: &DMatrix<f64>, guide: &Guid
         return 0.0;
     }
     // The prover's polynomials have about this degree, and a cell costs in step with their terms.
-    let degree = (30 / inputs).clamp(3, 6).max(if inputs < 10 { 4 } else { 3 });
-    let monomials = (1..=degree).fold(1.0, |count, power| count * (inputs + power) as f64 / power as f64);
+    let degree = (30 / inputs)
+        .clamp(3, 6)
+        .max(if inputs < 10 { 4 } else { 3 });
+    let monomials = (1..=degree).fold(1.0, |count, power| {
+        count * (inputs + power) as f64 / power as f64
+    });
     let neurons = basis.neurons() as f64;
     let each_cell = 1e-9 * (200.0 * neurons + monomials * (40.0 + 0.6 * neurons));
-    guide.limits().map(|limit| each_cell * cells(basis, read_out, limit, degree)).sum()
+    guide
+        .limits()
+        .map(|limit| each_cell * cells(basis, read_out, limit, degree))
+        .sum()
 }
 
 /// How far σ's derivative of some order is from a polynomial, for arguments within `reach` of `middle`.
 ///
 /// Chebyshev coefficients shrink at the rate that σ's poles at ±iπ allow.
 fn remainder(order: usize, degree: usize, middle: f64, reach: f64) -> f64 {
-    let axis = 0.5 * (((middle - reach).powi(2) + PI * PI).sqrt() + ((middle + reach).powi(2) + PI * PI).sqrt());
+    let axis = 0.5
+        * (((middle - reach).powi(2) + PI * PI).sqrt()
+            + ((middle + reach).powi(2) + PI * PI).sqrt());
     let distance = (axis * axis - reach * reach).sqrt();
     let (rate, terms) = (reach / (axis + distance), degree as f64 + 1.0);
-    let tail = 4.0 / distance * (terms / distance).powi(order as i32) * rate.powi(degree as i32 + 1) / (1.0 - rate);
+    let tail =
+        4.0 / distance * (terms / distance).powi(order as i32) * rate.powi(degree as i32 + 1)
+            / (1.0 - rate);
     let saturation = (1.0 + 0.25 * (middle.abs() - reach - 2.0).max(0.0)).powi(-6);
     tail.min(if order == 0 { 0.5 } else { 0.125 }) * saturation
 }
@@ -91,47 +102,77 @@ fn remainder(order: usize, degree: usize, middle: f64, reach: f64) -> f64 {
 fn cells(basis: &Basis, read_out: &DMatrix<f64>, limit: &Limit, degree: usize) -> f64 {
     let (first, weights) = (basis.first_neuron(), basis.weights.transpose());
     let sizes = weights.abs();
-    let size = limit.terms.iter().map(|term| term.factor.abs()).fold(0.0, f64::max);
+    let size = limit
+        .terms
+        .iter()
+        .map(|term| term.factor.abs())
+        .fold(0.0, f64::max);
     let bound = limit.bounds.iter().sum::<f64>() / limit.bounds.len() as f64;
     let terms = limit.terms.iter().map(|term| {
-        let carried = (0..basis.neurons()).map(|neuron| read_out[(first + neuron, term.output)] * term.chain(basis, neuron, None));
-        (term, Derivative::new(term.along.len()), carried.collect::<Vec<f64>>())
+        let carried = (0..basis.neurons()).map(|neuron| {
+            read_out[(first + neuron, term.output)] * term.chain(basis, neuron, None)
+        });
+        (
+            term,
+            Derivative::new(term.along.len()),
+            carried.collect::<Vec<f64>>(),
+        )
     });
     let terms: Vec<_> = terms.collect();
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let mut total = 0.0;
     for _ in 0..DESCENTS {
-        let ends = limit.points.column_iter().map(|values| (0.5 * (values.max() + values.min()), 0.5 * (values.max() - values.min())));
+        let ends = limit.points.column_iter().map(|values| {
+            (
+                0.5 * (values.max() + values.min()),
+                0.5 * (values.max() - values.min()),
+            )
+        });
         let (mut centre, mut radius): (Vec<f64>, Vec<f64>) = ends.unzip();
         for depth in 0..DEEPEST {
             total += (1 << depth) as f64;
-            let arguments: Vec<f64> = (0..basis.neurons()).map(|neuron| basis.bias[neuron] + dot(column(&weights, neuron), &centre)).collect();
+            let arguments: Vec<f64> = (0..basis.neurons())
+                .map(|neuron| basis.bias[neuron] + dot(column(&weights, neuron), &centre))
+                .collect();
             let mut activity = arguments.clone();
             centred_sigmoid(&mut activity);
             let (mut slack, mut error, mut blame) = (bound, 0.0, vec![0.0; centre.len()]);
             for (term, derivative, carried) in &terms {
                 let own = column(read_out, term.output);
-                slack -= term.factor * match term.along[..] {
-                    [] => own[0] + dot(&own[1..first], &centre),
-                    [input] if basis.linear => own[1 + input],
-                    _ => 0.0,
-                };
+                slack -= term.factor
+                    * match term.along[..] {
+                        [] => own[0] + dot(&own[1..first], &centre),
+                        [input] if basis.linear => own[1 + input],
+                        _ => 0.0,
+                    };
                 for (neuron, carried) in carried.iter().enumerate() {
                     let reach = dot(column(&sizes, neuron), &radius) + 1e-9;
-                    let share = carried.abs() * remainder(term.along.len(), degree, arguments[neuron], reach);
+                    let share = carried.abs()
+                        * remainder(term.along.len(), degree, arguments[neuron], reach);
                     slack -= carried * derivative.at(activity[neuron]);
                     error += share;
-                    for ((blame, size), radius) in blame.iter_mut().zip(column(&sizes, neuron)).zip(&radius) {
+                    for ((blame, size), radius) in
+                        blame.iter_mut().zip(column(&sizes, neuron)).zip(&radius)
+                    {
                         *blame += share * size * radius / reach;
                     }
                 }
             }
-            if error <= (super::knob("SLACK", 0.3) * slack).max(super::knob("LSLACK", LEAST_SLACK) * size) {
+            if error
+                <= (super::knob("SLACK", 0.15) * slack)
+                    .max(super::knob("LSLACK", LEAST_SLACK) * size)
+            {
                 break;
             }
-            let widest = (0..centre.len()).max_by(|&a, &b| blame[a].total_cmp(&blame[b])).unwrap_or(0);
+            let widest = (0..centre.len())
+                .max_by(|&a, &b| blame[a].total_cmp(&blame[b]))
+                .unwrap_or(0);
             radius[widest] *= 0.5;
-            centre[widest] += if rng.random() { radius[widest] } else { -radius[widest] };
+            centre[widest] += if rng.random() {
+                radius[widest]
+            } else {
+                -radius[widest]
+            };
         }
     }
     total / DESCENTS as f64

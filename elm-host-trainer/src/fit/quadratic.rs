@@ -24,7 +24,9 @@ fn fill_slopes(activity: &[f64], points: &[f64], extent: &Extent, columns: &mut 
     for (slope, s) in slopes.iter_mut().zip(activity) {
         *slope = 0.25 - s * s;
     }
-    let inputs = points.chunks_exact(activity.len()).zip(columns.chunks_exact_mut(activity.len()));
+    let inputs = points
+        .chunks_exact(activity.len())
+        .zip(columns.chunks_exact_mut(activity.len()));
     for (input, (values, column)) in inputs.enumerate() {
         let (middle, stretch) = (extent.middle[input], extent.reach[input].recip());
         for ((entry, slope), value) in column.iter_mut().zip(&*slopes).zip(values) {
@@ -38,20 +40,33 @@ fn fill_slopes(activity: &[f64], points: &[f64], extent: &Extent, columns: &mut 
 /// They serve every output, which differ only by their read-out weights.
 pub(super) fn extended_sums(basis: &Basis, rows: &Rows, extent: &Extent) -> Sums {
     let (width, inputs) = (basis.features(), basis.inputs());
-    Sums::of_features(width + basis.neurons() * (inputs + 1), rows, |block, columns| {
-        let length = block.len();
-        let (values, slopes) = columns.split_at_mut(width * length);
-        fill(basis, &rows.inputs, block, values);
-        let (points, activity) = values[length..].split_at(inputs * length);
-        for (s, slopes) in activity.chunks_exact(length).zip(slopes.chunks_exact_mut((inputs + 1) * length)) {
-            fill_slopes(s, points, extent, slopes);
-        }
-    })
+    Sums::of_features(
+        width + basis.neurons() * (inputs + 1),
+        rows,
+        |block, columns| {
+            let length = block.len();
+            let (values, slopes) = columns.split_at_mut(width * length);
+            fill(basis, &rows.inputs, block, values);
+            let (points, activity) = values[length..].split_at(inputs * length);
+            for (s, slopes) in activity
+                .chunks_exact(length)
+                .zip(slopes.chunks_exact_mut((inputs + 1) * length))
+            {
+                fill_slopes(s, points, extent, slopes);
+            }
+        },
+    )
 }
 
 impl Quadratic {
     /// Each block's read-out is eliminated by its Schur complement.
-    pub fn new(basis: &Basis, objective: &Objective<'_>, extended: &Sums, read_out: &ReadOut, extent: &Extent) -> Self {
+    pub fn new(
+        basis: &Basis,
+        objective: &Objective<'_>,
+        extended: &Sums,
+        read_out: &ReadOut,
+        extent: &Extent,
+    ) -> Self {
         let (width, each) = (basis.features(), basis.inputs() + 1);
         let count = each * basis.neurons();
         let plain = extended.select(&(0..width).collect::<Vec<_>>());
@@ -63,13 +78,27 @@ impl Quadratic {
             let mut mixed = DMatrix::zeros(own.nrows(), count);
             for (place, &output) in block.outputs.iter().enumerate() {
                 let weights = column(&read_out.weights, output);
-                let carried: Vec<f64> = (0..count).map(|p| weights[basis.first_neuron() + p / each]).collect();
-                for (p, sums) in curvature.as_mut_slice().chunks_exact_mut(count.max(1)).enumerate() {
+                let carried: Vec<f64> = (0..count)
+                    .map(|p| weights[basis.first_neuron() + p / each])
+                    .collect();
+                for (p, sums) in curvature
+                    .as_mut_slice()
+                    .chunks_exact_mut(count.max(1))
+                    .enumerate()
+                {
                     let factor = objective.emphasis[output] * carried[p];
-                    let (with_features, with_slopes) = column(&extended.gram, width + p).split_at(width);
-                    descent[p] += factor * (extended.cross[(width + p, output)] - dot(with_features, weights));
-                    add_scaled(&mut column_mut(&mut mixed, p)[place * width..], factor, with_features);
-                    for ((sum, product), carried) in sums[..=p].iter_mut().zip(with_slopes).zip(&carried) {
+                    let (with_features, with_slopes) =
+                        column(&extended.gram, width + p).split_at(width);
+                    descent[p] += factor
+                        * (extended.cross[(width + p, output)] - dot(with_features, weights));
+                    add_scaled(
+                        &mut column_mut(&mut mixed, p)[place * width..],
+                        factor,
+                        with_features,
+                    );
+                    for ((sum, product), carried) in
+                        sums[..=p].iter_mut().zip(with_slopes).zip(&carried)
+                    {
                         *sum += factor * product * carried;
                     }
                 }
@@ -93,7 +122,10 @@ impl Quadratic {
             let whitened = Cholesky::new(own).whiten(&mixed);
             add_square(&mut absorbed, whitened.as_slice(), whitened.nrows());
         }
-        Self { curvature: curvature - absorbed, descent }
+        Self {
+            curvature: curvature - absorbed,
+            descent,
+        }
     }
 }
 
@@ -108,17 +140,46 @@ mod tests {
     fn the_descent_matches_differences_of_the_penalised_cost() {
         let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(3);
         let mut draw = |rows| DMatrix::from_fn(rows, 2, |_, _| rng.random_range(-0.7..1.0));
-        let rows = Rows { inputs: draw(80), outputs: draw(80) };
-        let term = |factor, output, along: &[usize]| Term { factor, output, along: along.to_vec() };
-        let terms = vec![term(1.0, 0, &[0, 1]), term(-0.5, 1, &[1]), term(0.3, 0, &[])];
-        let guide = Guide::new(2, vec![Limit { terms, points: draw(30), bounds: vec![-0.5; 30], is_everywhere: true }]);
-        let objective = Objective { guide: &guide, ridge: 0.01, emphasis: &[0.6, 1.4] };
+        let rows = Rows {
+            inputs: draw(80),
+            outputs: draw(80),
+        };
+        let term = |factor, output, along: &[usize]| Term {
+            factor,
+            output,
+            along: along.to_vec(),
+        };
+        let terms = vec![
+            term(1.0, 0, &[0, 1]),
+            term(-0.5, 1, &[1]),
+            term(0.3, 0, &[]),
+        ];
+        let guide = Guide::new(
+            2,
+            vec![Limit {
+                terms,
+                points: draw(30),
+                bounds: vec![-0.5; 30],
+                is_everywhere: true,
+            }],
+        );
+        let objective = Objective {
+            guide: &guide,
+            ridge: 0.01,
+            emphasis: &[0.6, 1.4],
+        };
         let (basis, extent) = (pool::draw(&rows, 4, &mut rng), Extent::of(&rows));
         let solve = |basis: &Basis| objective.solve(basis, &Sums::new(basis, &rows), None);
         let read_out = solve(&basis);
         assert!(read_out.penalty > 0.0);
 
-        let quadratic = Quadratic::new(&basis, &objective, &extended_sums(&basis, &rows, &extent), &read_out, &extent);
+        let quadratic = Quadratic::new(
+            &basis,
+            &objective,
+            &extended_sums(&basis, &rows, &extent),
+            &read_out,
+            &extent,
+        );
         for (place, descent) in quadratic.descent.iter().enumerate() {
             let [before, after] = [-1e-5, 1e-5].map(|shift| {
                 let (mut parameters, mut moved) = (Parameters::of(&basis, &extent), basis.clone());
@@ -126,7 +187,10 @@ mod tests {
                 parameters.write_to(&mut moved, &extent);
                 solve(&moved).cost
             });
-            assert!(((before - after) / 4e-5 - descent).abs() < 1e-5, "parameter {place}");
+            assert!(
+                ((before - after) / 4e-5 - descent).abs() < 1e-5,
+                "parameter {place}"
+            );
         }
     }
 }

@@ -1,12 +1,11 @@
 //! The ridge read-out under the guide's penalty.
 
 use super::dense::{add_scaled, apply, column, column_mut, dot};
-use super::hinge::{Hinge, exceeded};
 use super::guide::{Block, Guide};
+use super::hinge::{Hinge, exceeded};
 use super::sums::Sums;
 use crate::basis::Basis;
 use nalgebra::{DMatrix, DVector};
-
 
 /// The weight of an excess over a fixed sign: so large that cutting off what remains costs nothing.
 pub(super) const PINNING: f64 = 100.0;
@@ -111,8 +110,15 @@ impl Objective<'_> {
         // Two more rows for each weight hold its range. They go feature by feature, so that a guess
         // still fits after the basis has grown.
         let (width, count) = (basis.features(), block.outputs.len());
-        let ranges: Vec<_> = block.outputs.iter().filter(|_| is_signed).map(|&output| signs.on_read_out(basis, output)).collect();
-        let places: Vec<usize> = (0..ranges.len() * width).map(|index| index % count * width + index / count).collect();
+        let ranges: Vec<_> = block
+            .outputs
+            .iter()
+            .filter(|_| is_signed)
+            .map(|&output| signs.on_read_out(basis, output))
+            .collect();
+        let places: Vec<usize> = (0..ranges.len() * width)
+            .map(|index| index % count * width + index / count)
+            .collect();
         let mut design = block.design(basis, 2 * places.len());
         for &place in &places {
             let [low, high] = ranges[place / width][place % width];
@@ -138,7 +144,8 @@ impl Objective<'_> {
             design,
             start,
         };
-        let (shift, excess) = problem.minimise(&guess[..guess.partition_point(|&row| row < bounds.len())]);
+        let (shift, excess) =
+            problem.minimise(&guess[..guess.partition_point(|&row| row < bounds.len())]);
         for (&output, shift) in block
             .outputs
             .iter()
@@ -156,9 +163,11 @@ impl Objective<'_> {
         Excess {
             probes: probes.to_vec(),
             amounts: probes.iter().map(|&probe| excess[probe]).collect(),
-            pinned: ends.iter().map(|row| places[(row - block.probes()) / 2]).collect(),
+            pinned: ends
+                .iter()
+                .map(|row| places[(row - block.probes()) / 2])
+                .collect(),
             active,
         }
     }
 }
-

@@ -55,7 +55,12 @@ impl Local {
     fn moving(&self, direction: &[f64]) -> Vec<usize> {
         let is_free = |&place: &usize| {
             let (value, [low, high]) = (self.parameters.values[place], self.allowed[place]);
-            low < high && if direction[place] > 0.0 { value < high - TOUCHING } else { value > low + TOUCHING }
+            low < high
+                && if direction[place] > 0.0 {
+                    value < high - TOUCHING
+                } else {
+                    value > low + TOUCHING
+                }
         };
         (0..direction.len()).filter(is_free).collect()
     }
@@ -78,16 +83,28 @@ fn part(matrix: &DMatrix<f64>, places: &[usize]) -> DMatrix<f64> {
 impl Refiner<'_> {
     pub fn solve(&self, network: &Network, basis: &Basis, near: Option<&ReadOut>) -> Solved {
         let sums = Sums::new(basis, self.rows);
-        Solved { read_out: network.objective(self.guide).solve(basis, &sums, near), sums }
+        Solved {
+            read_out: network.objective(self.guide).solve(basis, &sums, near),
+            sums,
+        }
     }
 
     fn local(&self, network: &Network, extended: &Sums, read_out: &ReadOut) -> Local {
-        let mut allowed = self.guide.signs.on_hidden(&network.basis, &read_out.weights);
+        let mut allowed = self
+            .guide
+            .signs
+            .on_hidden(&network.basis, &read_out.weights);
         self.extent.narrow(&mut allowed);
         Local {
             parameters: Parameters::of(&network.basis, self.extent),
             allowed,
-            quadratic: Quadratic::new(&network.basis, &network.objective(self.guide), extended, read_out, self.extent),
+            quadratic: Quadratic::new(
+                &network.basis,
+                &network.objective(self.guide),
+                extended,
+                read_out,
+                self.extent,
+            ),
         }
     }
 
@@ -109,21 +126,39 @@ impl Refiner<'_> {
         let mut extended = extended_sums(&network.basis, self.rows, self.extent);
         let local = self.local(network, &extended, &solved.read_out);
         let moving = local.moving(&local.quadratic.descent);
-        network.weigh_evidence(&solved.sums, &solved.read_out, &local.parameters, &moving, part(&local.quadratic.curvature, &moving));
+        network.weigh_evidence(
+            &solved.sums,
+            &solved.read_out,
+            &local.parameters,
+            &moving,
+            part(&local.quadratic.curvature, &moving),
+        );
         network.ridge = self.ridge.unwrap_or(network.ridge);
-        solved.read_out = network.objective(self.guide).solve(&network.basis, &solved.sums, Some(&solved.read_out));
+        solved.read_out = network.objective(self.guide).solve(
+            &network.basis,
+            &solved.sums,
+            Some(&solved.read_out),
+        );
 
         let decay = network.decay(&local.parameters);
         let cost = |basis: &Basis, solved: &Solved| {
             let values = Parameters::of(basis, self.extent).values;
-            solved.read_out.cost + values.iter().zip(&decay).map(|(value, decay)| decay * value * value).sum::<f64>()
+            solved.read_out.cost
+                + values
+                    .iter()
+                    .zip(&decay)
+                    .map(|(value, decay)| decay * value * value)
+                    .sum::<f64>()
         };
         let first = cost(&network.basis, solved);
         for step in 0..if decay.is_empty() { 0 } else { ROUND } {
             if step > 0 {
                 extended = extended_sums(&network.basis, self.rows, self.extent);
             }
-            let (local, current) = (self.local(network, &extended, &solved.read_out), cost(&network.basis, solved));
+            let (local, current) = (
+                self.local(network, &extended, &solved.read_out),
+                cost(&network.basis, solved),
+            );
             let better = (0..TRIALS).find_map(|_| {
                 let (basis, promised) = self.step(network, &local, &decay);
                 let trial = self.solve(network, &basis, Some(&solved.read_out));
@@ -149,7 +184,9 @@ impl Refiner<'_> {
     fn step(&self, network: &Network, local: &Local, decay: &[f64]) -> (Basis, f64) {
         let Parameters { ref values, each } = local.parameters;
         let rows = self.rows.len() as f64;
-        let descent: Vec<f64> = (0..values.len()).map(|p| local.quadratic.descent[p] - decay[p] * values[p]).collect();
+        let descent: Vec<f64> = (0..values.len())
+            .map(|p| local.quadratic.descent[p] - decay[p] * values[p])
+            .collect();
         let damping = |place: usize| network.damping * rows * local.parameters.gentleness(place);
         let moving = local.moving(&descent);
         let mut curvature = part(&local.quadratic.curvature, &moving);
@@ -158,22 +195,38 @@ impl Refiner<'_> {
             // A neuron that presses against the limit on its steepness can only turn.
             let own = place / each * each + 1..(place / each + 1) * each;
             let slopes = &values[own.clone()];
-            if own.contains(&place) && self.extent.is_steepest(slopes) && dot(slopes, &descent[own.clone()]) > 0.0 {
-                for other in (0..=index).rev().take_while(|&other| own.contains(&moving[other])) {
-                    curvature[(other, index)] += rows * values[place] * values[moving[other]] / dot(slopes, slopes);
+            if own.contains(&place)
+                && self.extent.is_steepest(slopes)
+                && dot(slopes, &descent[own.clone()]) > 0.0
+            {
+                for other in (0..=index)
+                    .rev()
+                    .take_while(|&other| own.contains(&moving[other]))
+                {
+                    curvature[(other, index)] +=
+                        rows * values[place] * values[moving[other]] / dot(slopes, slopes);
                 }
             }
         }
         let mut step: Vec<f64> = moving.iter().map(|&place| descent[place]).collect();
         Cholesky::new(curvature).solve(&mut step);
 
-        let (mut moved, mut promised) = (Parameters { values: values.clone(), each }, 0.0);
+        let (mut moved, mut promised) = (
+            Parameters {
+                values: values.clone(),
+                each,
+            },
+            0.0,
+        );
         for (&place, step) in moving.iter().zip(step) {
             let [low, high] = local.allowed[place];
             moved.values[place] = (values[place] + step).max(low).min(high);
             promised += step * (descent[place] + damping(place) * step);
         }
-        moved.values.chunks_exact_mut(each).for_each(|neuron| self.extent.limit(neuron));
+        moved
+            .values
+            .chunks_exact_mut(each)
+            .for_each(|neuron| self.extent.limit(neuron));
         let mut basis = network.basis.clone();
         moved.write_to(&mut basis, self.extent);
         (basis, promised)

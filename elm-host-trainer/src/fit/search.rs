@@ -65,13 +65,19 @@ pub(super) struct Search<'a> {
 }
 
 pub(super) fn best(candidates: &[Candidate]) -> Option<Candidate> {
-    candidates.iter().copied().min_by(|a, b| a.loss.total_cmp(&b.loss))
+    candidates
+        .iter()
+        .copied()
+        .min_by(|a, b| a.loss.total_cmp(&b.loss))
 }
 
 /// The smallest candidate that is about as good as the best.
 pub(super) fn smallest_good(candidates: &[Candidate]) -> Option<Candidate> {
     let limit = best(candidates)?.loss + knob("ASWELL", AS_WELL);
-    let good = candidates.iter().copied().filter(|candidate| candidate.loss <= limit);
+    let good = candidates
+        .iter()
+        .copied()
+        .filter(|candidate| candidate.loss <= limit);
     good.min_by(|a, b| a.rung.cmp(&b.rung).then(a.loss.total_cmp(&b.loss)))
 }
 
@@ -79,20 +85,36 @@ pub(super) fn smallest_good(candidates: &[Candidate]) -> Option<Candidate> {
 fn log_error(mut folds: Vec<(f64, Vec<f64>)>, floor: f64) -> f64 {
     let rows: f64 = folds.iter().map(|(rows, _)| rows).sum();
     if folds.iter().any(|(rows, _)| *rows < STEADY_ROWS) {
-        let pooled = |output: usize| folds.iter().map(|(count, errors)| count * errors[output]).sum::<f64>() / rows;
+        let pooled = |output: usize| {
+            folds
+                .iter()
+                .map(|(count, errors)| count * errors[output])
+                .sum::<f64>()
+                / rows
+        };
         folds = vec![(rows, (0..folds[0].1.len()).map(pooled).collect())];
     }
     // In a mean of logarithms, one fold that has to extrapolate cannot decide alone.
-    folds.iter().map(|(count, errors)| count / rows * super::log_error(errors, floor)).sum()
+    folds
+        .iter()
+        .map(|(count, errors)| count / rows * super::log_error(errors, floor))
+        .sum()
 }
 
 impl<'a> Search<'a> {
     pub fn new(ground: &'a Ground<'a>, sums: &'a [(FoldSet, Sums)], proof_allowance: f64) -> Self {
-        Self { ground, sums, proof_allowance, tracks: Vec::new() }
+        Self {
+            ground,
+            sums,
+            proof_allowance,
+            tracks: Vec::new(),
+        }
     }
 
     fn track(&self, held: FoldSet, method: Method) -> Option<&Track<'a>> {
-        self.tracks.iter().find(|track| (track.held, track.method) == (held, method))
+        self.tracks
+            .iter()
+            .find(|track| (track.held, track.method) == (held, method))
     }
 
     /// Brings each track up to its rung, side by side.
@@ -101,28 +123,43 @@ impl<'a> Search<'a> {
         for &(held, method, _) in &wanted {
             if self.track(held, method).is_none() {
                 let sums = self.sums.iter().filter(|(set, _)| *set == held);
-                self.tracks.extend(sums.map(|(_, sums)| Track::new(held, method, sums)));
+                self.tracks
+                    .extend(sums.map(|(_, sums)| Track::new(held, method, sums)));
             }
         }
         let jobs = self.tracks.iter_mut().filter_map(|track| {
-            let own = wanted.iter().filter(|(held, method, _)| (track.held, track.method) == (*held, *method));
+            let own = wanted
+                .iter()
+                .filter(|(held, method, _)| (track.held, track.method) == (*held, *method));
             Some((own.map(|wanted| wanted.2).max()?, track))
         });
         let jobs: Vec<_> = jobs.collect();
-        jobs.into_par_iter().with_max_len(1).for_each(|(rung, track)| track.climb_to(rung, self.ground));
+        jobs.into_par_iter()
+            .with_max_len(1)
+            .for_each(|(rung, track)| track.climb_to(rung, self.ground));
     }
 
     pub fn rung(&self, held: FoldSet, method: Method, rung: usize) -> &Rung {
-        &self.track(held, method).expect("a track is climbed before it is read").rungs[rung]
+        &self
+            .track(held, method)
+            .expect("a track is climbed before it is read")
+            .rungs[rung]
     }
 
     /// The loss for a proof of so many nominal seconds.
     pub fn for_proof(&self, seconds: f64) -> f64 {
-        WAITING * (seconds / UNNOTICED_SECONDS).ln_1p() + PROOF_OVERRUN * (seconds / self.proof_allowance).ln().max(0.0)
+        WAITING * (seconds / UNNOTICED_SECONDS).ln_1p()
+            + PROOF_OVERRUN * (seconds / self.proof_allowance).ln().max(0.0)
     }
 
     /// Scores a method at one size, with its own read-out or with one that ignores the constraints.
-    pub fn candidate(&self, chooser: &Chooser, method: Method, rung: usize, is_guided: bool) -> Candidate {
+    pub fn candidate(
+        &self,
+        chooser: &Chooser,
+        method: Method,
+        rung: usize,
+        is_guided: bool,
+    ) -> Candidate {
         let (mut folds, mut rounding, mut for_proof) = (Vec::new(), 0.0, 0.0);
         let share = 1.0 / chooser.validating.len() as f64;
         for (&fold, held) in chooser.validating.iter().zip(chooser.splits()) {
@@ -132,18 +169,33 @@ impl<'a> Search<'a> {
                 if is_guided {
                     // To first order, closing the last of an excess costs twice its penalty.
                     let left = 2.0 * price.penalty / marks.guided.len() as f64;
-                    folds.push((marks.rows, marks.guided.iter().map(|error| error + left).collect()));
+                    folds.push((
+                        marks.rows,
+                        marks.guided.iter().map(|error| error + left).collect(),
+                    ));
                     for_proof += share * self.for_proof(price.proof);
                 } else {
                     folds.push((marks.rows, marks.free.clone()));
                 }
             }
         }
-        let handicap = if method.neurons == Neurons::Refined { knob("HANDICAP", REFINEMENT_HANDICAP) } else { 0.0 };
+        let handicap = if method.neurons == Neurons::Refined {
+            knob("HANDICAP", REFINEMENT_HANDICAP)
+        } else {
+            0.0
+        };
         // The device's real rounding is about a tenth of its bound.
         let error = log_error(folds, 0.1 * rounding);
-        let loss = error + handicap + for_proof + ROUNDING_OVERRUN * (rounding / ROUNDING_ALLOWANCE).ln().max(0.0);
-        Candidate { method, rung, loss: if loss.is_nan() { f64::INFINITY } else { loss }, for_proof }
+        let loss = error
+            + handicap
+            + for_proof
+            + ROUNDING_OVERRUN * (rounding / ROUNDING_ALLOWANCE).ln().max(0.0);
+        Candidate {
+            method,
+            rung,
+            loss: if loss.is_nan() { f64::INFINITY } else { loss },
+            for_proof,
+        }
     }
 
     /// Grows each request until it stops gaining, and returns what each chooser saw.
@@ -152,19 +204,33 @@ impl<'a> Search<'a> {
         let mut open: Vec<usize> = (0..requests.len()).collect();
         for (rung, &size) in self.ground.sizes.iter().enumerate() {
             self.climb(open.iter().flat_map(|&request| {
-                let Request { chooser, method, .. } = requests[request];
-                choosers[chooser].splits().map(move |held| (held, method, rung))
+                let Request {
+                    chooser, method, ..
+                } = requests[request];
+                choosers[chooser]
+                    .splits()
+                    .map(move |held| (held, method, rung))
             }));
             open.retain(|&request| {
-                let Request { chooser, method, rival } = requests[request];
-                let latest = self.candidate(&choosers[chooser], method, rung, method.steering != Steering::None);
+                let Request {
+                    chooser,
+                    method,
+                    rival,
+                } = requests[request];
+                let latest = self.candidate(
+                    &choosers[chooser],
+                    method,
+                    rung,
+                    method.steering != Steering::None,
+                );
                 seen[request].push(latest);
                 let (early, late) = seen[request].split_at((rung + 1).saturating_sub(PATIENCE));
                 let loss = |candidates| best(candidates).map_or(f64::INFINITY, |best| best.loss);
                 let is_worth_trying = loss(late) < loss(early) - AS_WELL
                     || size < knob("TRIED", ALWAYS_TRIED as f64) as usize
                     || (rung < rival.rung && loss(early) > rival.loss + AS_WELL);
-                rival.loss == f64::NEG_INFINITY || (is_worth_trying && latest.for_proof < PROOF_OVERRUN)
+                rival.loss == f64::NEG_INFINITY
+                    || (is_worth_trying && latest.for_proof < PROOF_OVERRUN)
             });
         }
         let mut by_chooser = vec![Vec::new(); choosers.len()];

@@ -134,12 +134,22 @@ impl<'a> Selector<'a> {
     ) -> Vec<usize> {
         self.follow(
             self.descent(objective, overlap, read_out),
-            objective.emphasis, &objective.guide.signs, count,
+            objective.emphasis,
+            &objective.guide.signs,
+            count,
         )
     }
 
-    fn follow(&mut self, mut descent: DMatrix<f64>, emphasis: &[f64], signs: &Signs, count: usize) -> Vec<usize> {
-let allowed: Vec<_> = (0..emphasis.len()).map(|output| signs.on_read_out(self.pool, output)).collect();
+    fn follow(
+        &mut self,
+        mut descent: DMatrix<f64>,
+        emphasis: &[f64],
+        signs: &Signs,
+        count: usize,
+    ) -> Vec<usize> {
+        let allowed: Vec<_> = (0..emphasis.len())
+            .map(|output| signs.on_read_out(self.pool, output))
+            .collect();
         let mut picked = Vec::new();
         for _ in 0..count {
             let is_novel = |feature: usize| {
@@ -149,8 +159,9 @@ let allowed: Vec<_> = (0..emphasis.len()).map(|output| signs.on_read_out(self.po
                 let slopes = emphasis.iter().enumerate();
                 let squares: f64 = slopes
                     .map(|(output, emphasis)| {
- let [low, high] = allowed[output][feature];
- emphasis * descent[(feature, output)].max(low).min(high).powi(2) })
+                        let [low, high] = allowed[output][feature];
+                        emphasis * descent[(feature, output)].max(low).min(high).powi(2)
+                    })
                     .sum();
                 if is_novel(feature) {
                     squares / self.novelty[feature]

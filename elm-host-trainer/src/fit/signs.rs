@@ -35,19 +35,19 @@ fn require(allowed: &mut Allowed, direction: f64, floor: f64) {
     }
 }
 
-
 #[derive(Clone, Debug, Default)]
 pub(super) struct Signs(pub Vec<Monotone>);
 
 impl Signs {
     /// Takes on a demand, unless it opposes an earlier one.
     pub fn admit(&mut self, new: Monotone) -> bool {
-        let opposes = |old: &Monotone| (old.output, old.input) == (new.output, new.input) && old.direction != new.direction;
+        let opposes = |old: &Monotone| {
+            (old.output, old.input) == (new.output, new.input) && old.direction != new.direction
+        };
         let is_admitted = !self.0.iter().any(opposes);
         self.0.extend(is_admitted.then_some(new));
         is_admitted
     }
-
 
     pub fn concern(&self, output: usize) -> bool {
         self.0.iter().any(|monotone| monotone.output == output)
@@ -57,8 +57,15 @@ impl Signs {
     pub fn on_read_out(&self, basis: &Basis, output: usize) -> Vec<Allowed> {
         let mut allowed = vec![FREE; basis.features()];
         for monotone in self.0.iter().filter(|monotone| monotone.output == output) {
-            require(&mut allowed[1 + monotone.input], monotone.direction, monotone.floor + MARGIN);
-            for (allowed, weight) in allowed[basis.first_neuron()..].iter_mut().zip(&basis.weights.column(monotone.input)) {
+            require(
+                &mut allowed[1 + monotone.input],
+                monotone.direction,
+                monotone.floor + MARGIN,
+            );
+            for (allowed, weight) in allowed[basis.first_neuron()..]
+                .iter_mut()
+                .zip(&basis.weights.column(monotone.input))
+            {
                 require(allowed, monotone.direction * weight, 0.0);
             }
         }
@@ -72,7 +79,11 @@ impl Signs {
         for monotone in &self.0 {
             for neuron in 0..basis.neurons() {
                 let weight = read_out[(basis.first_neuron() + neuron, monotone.output)];
-                require(&mut allowed[neuron * each + 1 + monotone.input], monotone.direction * weight, 0.0);
+                require(
+                    &mut allowed[neuron * each + 1 + monotone.input],
+                    monotone.direction * weight,
+                    0.0,
+                );
             }
         }
         allowed

@@ -61,7 +61,12 @@ impl Ground<'_> {
     }
 
     pub fn refiner<'a>(&'a self, rows: &'a Rows, steering: Steering) -> Refiner<'a> {
-        Refiner { rows, guide: self.guide(steering), extent: &self.extent, ridge: self.ridge }
+        Refiner {
+            rows,
+            guide: self.guide(steering),
+            extent: &self.extent,
+            ridge: self.ridge,
+        }
     }
 }
 
@@ -97,20 +102,42 @@ pub(super) struct Track<'a> {
 /// `basis` without the neurons that fixed signs have left with no read-out weight.
 pub(super) fn without_idle(basis: &Basis, read_out: &ReadOut) -> (Basis, Vec<usize>) {
     let first = basis.first_neuron();
-    let is_used = |&feature: &usize| feature < first || read_out.weights.row(feature).iter().any(|&weight| weight != 0.0);
+    let is_used = |&feature: &usize| {
+        feature < first
+            || read_out
+                .weights
+                .row(feature)
+                .iter()
+                .any(|&weight| weight != 0.0)
+    };
     let features: Vec<usize> = (0..basis.features()).filter(is_used).collect();
     (neurons_of(basis, &features), features)
 }
 
 fn neurons_of(basis: &Basis, features: &[usize]) -> Basis {
     let first = basis.first_neuron();
-    let neurons: Vec<usize> = features[first..].iter().map(|feature| feature - first).collect();
-    Basis { weights: basis.weights.select_rows(&neurons), bias: basis.bias.select_rows(&neurons), linear: basis.linear }
+    let neurons: Vec<usize> = features[first..]
+        .iter()
+        .map(|feature| feature - first)
+        .collect();
+    Basis {
+        weights: basis.weights.select_rows(&neurons),
+        bias: basis.bias.select_rows(&neurons),
+        linear: basis.linear,
+    }
 }
 
 impl<'a> Track<'a> {
     pub fn new(held: FoldSet, method: Method, sums: &'a Sums) -> Self {
-        Self { held, method, rungs: Vec::new(), sums, last: None, features: Vec::new(), selector: None }
+        Self {
+            held,
+            method,
+            rungs: Vec::new(),
+            sums,
+            last: None,
+            features: Vec::new(),
+            selector: None,
+        }
     }
 
     /// Grows until it has the rung with this index.
@@ -121,8 +148,16 @@ impl<'a> Track<'a> {
                 Neurons::Picked { ridge } => self.pick(size, ridge, ground),
                 Neurons::Refined => self.pick_and_refine(size, ground),
             };
-            let price = Price::new(&network.basis, &solved.read_out, ground.guide(self.method.steering));
-            self.rungs.push(Rung { marks: self.mark(&network, &solved, ground), network, price });
+            let price = Price::new(
+                &network.basis,
+                &solved.read_out,
+                ground.guide(self.method.steering),
+            );
+            self.rungs.push(Rung {
+                marks: self.mark(&network, &solved, ground),
+                network,
+                price,
+            });
             self.last = Some(solved);
         }
         if self.rungs.len() == ground.sizes.len() {
@@ -130,7 +165,12 @@ impl<'a> Track<'a> {
         }
     }
 
-    fn mark(&self, network: &Network, Solved { sums, read_out }: &Solved, ground: &Ground<'a>) -> Vec<Marks> {
+    fn mark(
+        &self,
+        network: &Network,
+        Solved { sums, read_out }: &Solved,
+        ground: &Ground<'a>,
+    ) -> Vec<Marks> {
         let free = match self.method.steering {
             Steering::None => read_out.weights.clone(),
             _ => sums.solve(&sums.penalty(network.basis.first_neuron(), network.ridge)),
@@ -140,9 +180,17 @@ impl<'a> Track<'a> {
                 Neurons::Picked { .. } => ground.pool_sums[fold].select(&self.features),
                 Neurons::Refined => Sums::new(&network.basis, &ground.parts[fold]),
             };
-            Marks { fold, rows: held.rows, guided: held.mean_squared_errors(&read_out.weights), free: held.mean_squared_errors(&free) }
+            Marks {
+                fold,
+                rows: held.rows,
+                guided: held.mean_squared_errors(&read_out.weights),
+                free: held.mean_squared_errors(&free),
+            }
         };
-        (0..ground.folds.count()).filter(|&fold| self.held.contains(fold)).map(marks).collect()
+        (0..ground.folds.count())
+            .filter(|&fold| self.held.contains(fold))
+            .map(marks)
+            .collect()
     }
 
     fn pick(&mut self, size: usize, ridge: f64, ground: &Ground<'a>) -> (Network, Solved) {
@@ -153,12 +201,24 @@ impl<'a> Track<'a> {
             self.features = (0..first + size).collect();
         } else if let Some(Solved { sums, read_out }) = &self.last {
             let overlap = self.sums.gram.select_columns(&self.features);
-            let selector = self.selector.get_or_insert_with(|| Selector::new(pool, self.sums, sums, &overlap, ridge));
-            let picked = selector.pick(first + size - self.features.len(), &objective, &overlap, read_out);
-            self.features.extend(picked.iter().map(|neuron| first + neuron));
+            let selector = self
+                .selector
+                .get_or_insert_with(|| Selector::new(pool, self.sums, sums, &overlap, ridge));
+            let picked = selector.pick(
+                first + size - self.features.len(),
+                &objective,
+                &overlap,
+                read_out,
+            );
+            self.features
+                .extend(picked.iter().map(|neuron| first + neuron));
         }
-        let (basis, sums) = (neurons_of(pool, &self.features), self.sums.select(&self.features));
-        let read_out = objective.solve(&basis, &sums, self.last.as_ref().map(|last| &last.read_out));
+        let (basis, sums) = (
+            neurons_of(pool, &self.features),
+            self.sums.select(&self.features),
+        );
+        let read_out =
+            objective.solve(&basis, &sums, self.last.as_ref().map(|last| &last.read_out));
         network.basis = basis;
         (network, Solved { sums, read_out })
     }
@@ -166,17 +226,39 @@ impl<'a> Track<'a> {
     fn pick_and_refine(&self, size: usize, ground: &Ground<'a>) -> (Network, Solved) {
         let (pool, rows) = (ground.pool, ground.folds.without(self.held));
         let refiner = ground.refiner(&rows, self.method.steering);
-        let mut network = Network::new(affine(pool.inputs()), rows.outputs.ncols(), ground.ridge.unwrap_or(0.0));
+        let mut network = Network::new(
+            affine(pool.inputs()),
+            rows.outputs.ncols(),
+            ground.ridge.unwrap_or(0.0),
+        );
         if let (Some(rung), Some(Solved { sums, read_out })) = (self.rungs.last(), &self.last) {
             network = rung.network.clone();
             let (basis, features) = without_idle(&network.basis, read_out);
-            let read_out = ReadOut { weights: read_out.weights.select_rows(&features), ..read_out.clone() };
+            let read_out = ReadOut {
+                weights: read_out.weights.select_rows(&features),
+                ..read_out.clone()
+            };
             let overlap = overlap(pool, &basis, &rows);
-            let mut selector = Selector::new(pool, self.sums, &sums.select(&features), &overlap, network.ridge);
-            let picked = selector.pick(size - basis.neurons(), &network.objective(refiner.guide), &overlap, &read_out);
+            let mut selector = Selector::new(
+                pool,
+                self.sums,
+                &sums.select(&features),
+                &overlap,
+                network.ridge,
+            );
+            let picked = selector.pick(
+                size - basis.neurons(),
+                &network.objective(refiner.guide),
+                &overlap,
+                &read_out,
+            );
             network.basis = extended(&basis, pool, &picked);
         }
-        let solved = refiner.refine(&mut network, super::knob("STEPS", STEPS as f64) as usize, self.last.as_ref().map(|last| &last.read_out));
+        let solved = refiner.refine(
+            &mut network,
+            super::knob("STEPS", STEPS as f64) as usize,
+            self.last.as_ref().map(|last| &last.read_out),
+        );
         (network, solved)
     }
 }

@@ -15,7 +15,9 @@ use crate::basis::Basis;
 use rayon::prelude::*;
 
 /// The ridges that are tried on neurons as the pool has them.
-const RIDGES: [f64; 11] = [10.0, 1.0, 0.3, 0.1, 0.03, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8];
+const RIDGES: [f64; 11] = [
+    10.0, 1.0, 0.3, 0.1, 0.03, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8,
+];
 /// Refinement steps on all the rows, from the best network of the folds.
 const FINAL_STEPS: usize = 24;
 /// The comparison that ignores the constraints gets fewer.
@@ -47,21 +49,44 @@ struct Picks {
 impl Plan {
     /// `pool_sums` are those of each of the plan's folds, and `all` holds every row that they came from.
     /// A proof should take no more than `proof_allowance` of the prover's nominal seconds.
-    pub fn tune(&self, all: &Folds, pool: &Basis, pool_sums: &[Sums], guide: &Guide, proof_allowance: f64) -> Tuned {
+    pub fn tune(
+        &self,
+        all: &Folds,
+        pool: &Basis,
+        pool_sums: &[Sums],
+        guide: &Guide,
+        proof_allowance: f64,
+    ) -> Tuned {
         let judged = |mut choices: Vec<Choice>| Tuned {
             choice: choices.swap_remove(self.judges.len()),
             blind: self.judges.iter().copied().zip(choices).collect(),
         };
         if let (Size::All, Some(ridge)) = (self.wishes.size, self.wishes.ridge) {
-            let layer = Layer { basis: pool.clone(), ridge, refined: false, signed: false };
-            return judged(vec![Choice { guided: layer.clone(), free: layer, forgone: 1.0 }; self.judges.len() + 1]);
+            let layer = Layer {
+                basis: pool.clone(),
+                ridge,
+                refined: false,
+                signed: false,
+            };
+            return judged(vec![
+                Choice {
+                    guided: layer.clone(),
+                    free: layer,
+                    forgone: 1.0
+                };
+                self.judges.len() + 1
+            ]);
         }
         let ground = Ground {
             folds: &self.folds,
             parts: self.folds.parts(),
             pool,
             pool_sums,
-            guides: [Guide::new(all.rows.outputs.ncols(), Vec::new()), guide.clone(), guide.signed()],
+            guides: [
+                Guide::new(all.rows.outputs.ncols(), Vec::new()),
+                guide.clone(),
+                guide.signed(),
+            ],
             extent: Extent::of(&all.rows),
             ridge: self.wishes.ridge,
             sizes: &self.sizes,
@@ -71,40 +96,82 @@ impl Plan {
         let picks = self.choose(&mut search);
 
         // Each judge's chooser fits without its fold; the last chooser also fits with none held out.
-        let blind = self.judges.iter().map(|&fold| FoldSet::NONE.with(fold)).enumerate();
-        let fits: Vec<(usize, FoldSet)> = blind.chain([(self.choosers.len() - 1, FoldSet::NONE)]).collect();
+        let blind = self
+            .judges
+            .iter()
+            .map(|&fold| FoldSet::NONE.with(fold))
+            .enumerate();
+        let fits: Vec<(usize, FoldSet)> = blind
+            .chain([(self.choosers.len() - 1, FoldSet::NONE)])
+            .collect();
         let wanted = fits.iter().flat_map(|&(chooser, held)| {
             [picks[chooser].guided, picks[chooser].free].map(|pick| (held, pick.method, pick.rung))
         });
         search.climb(wanted.filter(|(_, method, _)| method.neurons != Neurons::Refined));
         let choice = |&(chooser, held): &(usize, FoldSet)| {
-            let (rows, Picks { guided, free, forgone }) = (all.without(held), &picks[chooser]);
-            let layer = |pick: &Candidate, steering| self.realise(&search, &self.choosers[chooser], pick, steering, held, &rows);
+            let (
+                rows,
+                Picks {
+                    guided,
+                    free,
+                    forgone,
+                },
+            ) = (all.without(held), &picks[chooser]);
+            let layer = |pick: &Candidate, steering| {
+                self.realise(
+                    &search,
+                    &self.choosers[chooser],
+                    pick,
+                    steering,
+                    held,
+                    &rows,
+                )
+            };
             let (guided, free) = rayon::join(
                 || layer(guided, guided.method.steering),
                 || (!guide.is_empty()).then(|| layer(free, Steering::None)),
             );
-            Choice { free: free.unwrap_or_else(|| guided.clone()), guided, forgone: *forgone }
+            Choice {
+                free: free.unwrap_or_else(|| guided.clone()),
+                guided,
+                forgone: *forgone,
+            }
         };
         judged(fits.par_iter().with_max_len(1).map(choice).collect())
     }
 
     fn sums_outside_splits(&self, pool_sums: &[Sums]) -> Vec<(FoldSet, Sums)> {
-        let splits = self.choosers.iter().flat_map(|chooser| chooser.splits().chain([chooser.unseen]));
+        let splits = self
+            .choosers
+            .iter()
+            .flat_map(|chooser| chooser.splits().chain([chooser.unseen]));
         let sets: std::collections::BTreeSet<FoldSet> = splits.chain([FoldSet::NONE]).collect();
-        let outside = |held: FoldSet| (0..pool_sums.len()).filter(move |&fold| !held.contains(fold));
-        sets.par_iter().map(|&held| (held, Sums::total(outside(held).map(|fold| &pool_sums[fold])))).collect()
+        let outside =
+            |held: FoldSet| (0..pool_sums.len()).filter(move |&fold| !held.contains(fold));
+        sets.par_iter()
+            .map(|&held| {
+                (
+                    held,
+                    Sums::total(outside(held).map(|fold| &pool_sums[fold])),
+                )
+            })
+            .collect()
     }
 
     fn ridges(&self) -> Vec<f64> {
-        self.wishes.ridge.map_or(RIDGES.to_vec(), |ridge| vec![ridge])
+        self.wishes
+            .ridge
+            .map_or(RIDGES.to_vec(), |ridge| vec![ridge])
     }
 
     /// The methods worth growing, given the one that is best with neither constraints nor refinement.
     fn methods(&self, ground: &Ground<'_>, plain: Method) -> Vec<Method> {
-        let steerings: &[Steering] = if ground.guide(Steering::Probes).is_empty() || self.wishes.size == Size::All {
+        let steerings: &[Steering] = if ground.guide(Steering::Probes).is_empty()
+            || self.wishes.size == Size::All
+        {
             &[Steering::None]
-        } else if ground.pool.inputs() >= COSTLY_INPUTS && ground.guide(Steering::Signs).has_signs() {
+        } else if ground.pool.inputs() >= COSTLY_INPUTS && ground.guide(Steering::Signs).has_signs()
+        {
             &[Steering::Signs, Steering::Probes]
         } else {
             &[Steering::Probes]
@@ -117,26 +184,48 @@ impl Plan {
                 Some(true) => (0, steerings),
                 None => (1, &steerings[..1]),
             };
-            for ridge in self.ridges().into_iter().filter(|&other| other <= ridge).step_by(2).take(ridges) {
-                methods.extend(steerings.iter().map(|&steering| Method { neurons: Neurons::Picked { ridge }, steering }));
+            for ridge in self
+                .ridges()
+                .into_iter()
+                .filter(|&other| other <= ridge)
+                .step_by(2)
+                .take(ridges)
+            {
+                methods.extend(steerings.iter().map(|&steering| Method {
+                    neurons: Neurons::Picked { ridge },
+                    steering,
+                }));
             }
         }
         if self.wishes.refine != Some(false) {
-            methods.extend(steerings.iter().map(|&steering| Method { neurons: Neurons::Refined, steering }));
+            methods.extend(steerings.iter().map(|&steering| Method {
+                neurons: Neurons::Refined,
+                steering,
+            }));
         }
         methods
     }
 
     fn choose(&self, search: &mut Search<'_>) -> Vec<Picks> {
         let last = self.sizes.len() - 1;
-        let rungs = if self.wishes.size == Size::Auto { 0..=last } else { last..=last };
-        let plain = |ridge| Method { neurons: Neurons::Picked { ridge }, steering: Steering::None };
+        let rungs = if self.wishes.size == Size::Auto {
+            0..=last
+        } else {
+            last..=last
+        };
+        let plain = |ridge| Method {
+            neurons: Neurons::Picked { ridge },
+            steering: Steering::None,
+        };
         let plain: Vec<Method> = self.ridges().into_iter().map(plain).collect();
         let splits = self.choosers.iter().flat_map(Chooser::splits);
         search.climb(splits.flat_map(|held| plain.iter().map(move |&method| (held, method, last))));
         let scan = |chooser| -> Vec<Candidate> {
-            let all = plain.iter().flat_map(|&method| rungs.clone().map(move |rung| (method, rung)));
-            all.map(|(method, rung)| search.candidate(chooser, method, rung, false)).collect()
+            let all = plain
+                .iter()
+                .flat_map(|&method| rungs.clone().map(move |rung| (method, rung)));
+            all.map(|(method, rung)| search.candidate(chooser, method, rung, false))
+                .collect()
         };
         let scans: Vec<Vec<Candidate>> = self.choosers.iter().map(scan).collect();
 
@@ -147,60 +236,149 @@ impl Plan {
                 rival.loss = f64::NEG_INFINITY;
             }
             let methods = self.methods(search.ground, rival.method).into_iter();
-            requests.extend(methods.map(|method| Request { chooser, method, rival }));
+            requests.extend(methods.map(|method| Request {
+                chooser,
+                method,
+                rival,
+            }));
         }
         let explored = search.explore(&self.choosers, &requests);
 
-        let pick = |((chooser, mut free), mut guided): ((&Chooser, Vec<Candidate>), Vec<Candidate>)| {
-            guided.retain(|candidate| rungs.contains(&candidate.rung));
-            if chooser.unseen == self.choosers[self.choosers.len() - 1].unseen && knob("SHOW", 0.0) > 0.0 {
-                eprintln!("free {:?}", best(&free));
-                guided.iter().for_each(|c| eprintln!("{:?} {:?} {} {:.3} {:.3} proof {:.3}", c.method.neurons, c.method.steering, self.sizes[c.rung], c.loss, c.loss - c.for_proof, search.rung(chooser.splits().next().unwrap(), c.method, c.rung).price.proof));
-            }
-            let refined = guided.iter().filter(|candidate| candidate.method.neurons == Neurons::Refined);
-            let freed: Vec<Candidate> = refined.map(|refined| search.candidate(chooser, refined.method, refined.rung, false)).collect();
-            if self.wishes.refine != Some(true) && guided.iter().all(|candidate| candidate.method.steering == Steering::None) {
-                guided.extend(&free);
-            }
-            free.extend(freed);
-            let [pick, free] = [&guided, &free].map(|candidates| smallest_good(candidates).expect("some method is always tried"));
-            let costlier = guided.iter().filter(|candidate| candidate.for_proof > pick.for_proof);
-            let gains = costlier.map(|candidate| (pick.loss - pick.for_proof) - (candidate.loss - candidate.for_proof));
-            Picks { guided: pick, free, forgone: (0.5 * gains.fold(0.0, f64::max)).exp() }
-        };
-        self.choosers.iter().zip(scans).zip(explored).map(pick).collect()
+        let pick =
+            |((chooser, mut free), mut guided): ((&Chooser, Vec<Candidate>), Vec<Candidate>)| {
+                guided.retain(|candidate| rungs.contains(&candidate.rung));
+                if chooser.unseen == self.choosers[self.choosers.len() - 1].unseen
+                    && knob("SHOW", 0.0) > 0.0
+                {
+                    eprintln!("free {:?}", best(&free));
+                    guided.iter().for_each(|c| {
+                        eprintln!(
+                            "{:?} {:?} {} {:.3} {:.3} proof {:.3}",
+                            c.method.neurons,
+                            c.method.steering,
+                            self.sizes[c.rung],
+                            c.loss,
+                            c.loss - c.for_proof,
+                            search
+                                .rung(chooser.splits().next().unwrap(), c.method, c.rung)
+                                .price
+                                .proof
+                        )
+                    });
+                }
+                let refined = guided
+                    .iter()
+                    .filter(|candidate| candidate.method.neurons == Neurons::Refined);
+                let freed: Vec<Candidate> = refined
+                    .map(|refined| search.candidate(chooser, refined.method, refined.rung, false))
+                    .collect();
+                if self.wishes.refine != Some(true)
+                    && guided
+                        .iter()
+                        .all(|candidate| candidate.method.steering == Steering::None)
+                {
+                    guided.extend(&free);
+                }
+                free.extend(freed);
+                let [pick, free] = [&guided, &free].map(|candidates| {
+                    smallest_good(candidates).expect("some method is always tried")
+                });
+                let costlier = guided
+                    .iter()
+                    .filter(|candidate| candidate.for_proof > pick.for_proof);
+                let gains = costlier.map(|candidate| {
+                    (pick.loss - pick.for_proof) - (candidate.loss - candidate.for_proof)
+                });
+                Picks {
+                    guided: pick,
+                    free,
+                    forgone: (0.5 * gains.fold(0.0, f64::max)).exp(),
+                }
+            };
+        self.choosers
+            .iter()
+            .zip(scans)
+            .zip(explored)
+            .map(pick)
+            .collect()
     }
 
     /// The layer that a candidate stands for, on `rows`: all those outside `held`.
-    fn realise(&self, search: &Search<'_>, chooser: &Chooser, pick: &Candidate, steering: Steering, held: FoldSet, rows: &Rows) -> Layer {
+    fn realise(
+        &self,
+        search: &Search<'_>,
+        chooser: &Chooser,
+        pick: &Candidate,
+        steering: Steering,
+        held: FoldSet,
+        rows: &Rows,
+    ) -> Layer {
         let refiner = search.ground.refiner(rows, steering);
-        let (refined, signed) = (pick.method.neurons == Neurons::Refined, steering == Steering::Signs);
+        let (refined, signed) = (
+            pick.method.neurons == Neurons::Refined,
+            steering == Steering::Signs,
+        );
         let mut network = if refined {
             // The folds' networks serve as so many starts, of which the best goes on.
-            let starts = chooser.splits().map(|split| search.rung(split, pick.method, pick.rung));
+            let starts = chooser
+                .splits()
+                .map(|split| search.rung(split, pick.method, pick.rung));
             let scored = starts.map(|start| {
-                let read_out = refiner.solve(&start.network, &start.network.basis, None).read_out;
-                let error = super::log_error(&read_out.errors, (read_out.penalty * rows.len() as f64).sqrt());
-                (error + if steering == Steering::None { 0.0 } else { search.for_proof(start.price.proof) }, start)
+                let read_out = refiner
+                    .solve(&start.network, &start.network.basis, None)
+                    .read_out;
+                let error = super::log_error(
+                    &read_out.errors,
+                    (read_out.penalty * rows.len() as f64).sqrt(),
+                );
+                (
+                    error
+                        + if steering == Steering::None {
+                            0.0
+                        } else {
+                            search.for_proof(start.price.proof)
+                        },
+                    start,
+                )
             });
-            scored.min_by(|a, b| a.0.total_cmp(&b.0)).expect("a chooser has some fold").1.network.clone()
+            scored
+                .min_by(|a, b| a.0.total_cmp(&b.0))
+                .expect("a chooser has some fold")
+                .1
+                .network
+                .clone()
         } else {
             search.rung(held, pick.method, pick.rung).network.clone()
         };
         if refined {
             let start = network.clone();
-            let steps = if steering == pick.method.steering { knob("FINAL", FINAL_STEPS as f64) as usize } else { FREE_STEPS };
+            let steps = if steering == pick.method.steering {
+                knob("FINAL", FINAL_STEPS as f64) as usize
+            } else {
+                FREE_STEPS
+            };
             let read_out = refiner.refine(&mut network, steps, None).read_out;
             // More rows may have made the neurons too steep to prove.
             let seconds = proof_seconds(&network.basis, &read_out.weights, refiner.guide);
-            if held == FoldSet::NONE && knob("SHOW", 0.0) > 0.0 { eprintln!("final {seconds}"); }
+            if held == FoldSet::NONE && knob("SHOW", 0.0) > 0.0 {
+                eprintln!("final {seconds}");
+            }
             if search.for_proof(seconds) > pick.for_proof + 2.0 {
                 network = start;
             }
         }
         if signed && self.wishes.size == Size::Auto {
-            network.basis = without_idle(&network.basis, &refiner.solve(&network, &network.basis, None).read_out).0;
+            network.basis = without_idle(
+                &network.basis,
+                &refiner.solve(&network, &network.basis, None).read_out,
+            )
+            .0;
         }
-        Layer { refined: refined && network.basis.neurons() > 0, signed, basis: network.basis, ridge: network.ridge }
+        Layer {
+            refined: refined && network.basis.neurons() > 0,
+            signed,
+            basis: network.basis,
+            ridge: network.ridge,
+        }
     }
 }

@@ -6,7 +6,7 @@ use super::{Warning, WarningKind};
 use crate::basis::Basis;
 use crate::enforce::Task;
 use crate::error::{Error, ErrorKind, Result};
-use crate::fit::{Choice, FoldSet, Folds, Layer, Rows, Sums, number, pool};
+use crate::fit::{Choice, FoldSet, Folds, Guide, Layer, Rows, Sums, number, pool};
 use crate::spec::Spec;
 use nalgebra::DMatrix;
 use rand::Rng;
@@ -76,6 +76,7 @@ pub(super) fn measure(
     task: &Task,
     folds: &Folds,
     blind: &[(usize, Choice)],
+    guide: &Guide,
     whole_pool: Option<&[Sums]>,
 ) -> Result<HeldOut> {
     let judge = |(fold, choice): &(usize, Choice)| -> Result<(usize, [Vec<f64>; 3])> {
@@ -94,7 +95,7 @@ pub(super) fn measure(
                     spec,
                     task,
                     layer,
-                    sums: &sums,
+                    sums: &layer.with_signs(&sums, guide),
                 })?))
             };
         let constrained = errors(&choice.guided, &|fit| fit.sampled())?;

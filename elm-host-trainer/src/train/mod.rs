@@ -20,7 +20,9 @@
 //! # Ok::<(), elm_host_trainer::Error>(())
 //! ```
 
-mod advice;
+mod account;
+
+mod attempt;
 mod clock;
 mod every_row;
 mod held_out;
@@ -31,6 +33,7 @@ mod room;
 mod run;
 mod scaling;
 mod survey;
+mod time_order;
 mod training;
 mod warning;
 

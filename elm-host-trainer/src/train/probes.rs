@@ -13,7 +13,7 @@ use rand_chacha::ChaCha8Rng;
 
 /// Probes for each inequality, and for all of them together.
 const PROBES: usize = 512;
-const ALL_PROBES: usize = 8192;
+const ALL_PROBES: usize = 3072;
 const FEWEST_PROBES: usize = 32;
 /// An inequality with `abs` stands for one limit for each choice of signs, up to this many.
 const MOST_SIGNS: usize = 16;
@@ -72,7 +72,7 @@ impl Form {
     }
 
     /// `self ≥ 0` at `points`, unless that is too far off to matter.
-    fn limit(mut self, points: DMatrix<f64>) -> Option<Limit> {
+    fn limit(mut self, points: DMatrix<f64>, is_everywhere: bool) -> Option<Limit> {
         let size = self
             .terms
             .iter()
@@ -88,6 +88,7 @@ impl Form {
         (is_usable && bounds.iter().any(|&bound| bound < reach)).then(|| Limit {
             terms: self.terms,
             points,
+            is_everywhere,
             bounds: bounds
                 .iter()
                 .map(|bound| snap(bound.clamp(-reach, reach)))
@@ -191,13 +192,19 @@ pub(super) fn guide(task: &Task, rows: &Rows, seed: u64) -> Guide {
         let scouts = probes(&region, &task.scaling, rows, FEWEST_PROBES, seed);
         for inequality in &constraint.inequalities {
             let mut forms = forms(inequality, task);
-            forms.retain(|form| form.clone().limit(scouts.clone()).is_some());
-            wanted.extend((!forms.is_empty()).then(|| (region.clone(), forms)));
+            forms.retain(|form| form.clone().limit(scouts.clone(), false).is_some());
+            wanted.extend((!forms.is_empty()).then(|| {
+                (
+                    region.clone(),
+                    forms,
+                    constraint.conditions.is_empty() && inequality.absolutes.is_empty(),
+                )
+            }));
         }
     }
     let each = PROBES.min(ALL_PROBES / wanted.len().max(1));
     let mut limits = Vec::new();
-    for (region, forms) in wanted {
+    for (region, forms, is_everywhere) in wanted {
         let count = (each / forms.len().min(2))
             .min(2 * each / forms.len())
             .max(FEWEST_PROBES);
@@ -205,7 +212,7 @@ pub(super) fn guide(task: &Task, rows: &Rows, seed: u64) -> Guide {
         limits.extend(
             forms
                 .into_iter()
-                .filter_map(|form| form.limit(points.clone())),
+                .filter_map(|form| form.limit(points.clone(), is_everywhere)),
         );
     }
     Guide::new(task.outputs.len(), limits)

@@ -9,7 +9,7 @@ use crate::fit::{Layer, MOST_KEPT, Rows, Size, Sums, pool, pulled_neurons};
 const STEP: usize = 2;
 
 /// Layers with more room, each tried after the last has failed.
-pub(super) struct Attempts<'a> {
+pub(super) struct Roomier<'a> {
     pool: &'a Basis,
     most: usize,
     is_size_fixed: bool,
@@ -17,7 +17,7 @@ pub(super) struct Attempts<'a> {
     kept: std::vec::IntoIter<usize>,
 }
 
-impl<'a> Attempts<'a> {
+impl<'a> Roomier<'a> {
     pub fn new(size: Size, pool: &'a Basis) -> Self {
         let most = match size {
             Size::Auto => MOST_KEPT.min(pool.neurons()),
@@ -81,6 +81,10 @@ impl<'a> Attempts<'a> {
                 break;
             }
         }
-        Ok(Some(Layer { basis, ..*layer }))
+        Ok(Some(Layer {
+            basis,
+            signed: false,
+            ..*layer
+        }))
     }
 }

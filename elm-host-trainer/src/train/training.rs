@@ -88,6 +88,8 @@ pub struct Settings {
     pub ridge: f64,
     /// Whether the kept neurons' slopes and centres were adjusted.
     pub refined: bool,
+    /// Whether weights were given fixed signs, which makes monotone constraints quick to prove.
+    pub fixed_signs: bool,
     /// The seed of every random draw.
     pub seed: u64,
 }

@@ -1,0 +1,122 @@
+//! The automatic fit: its accuracy, its honesty, and data that is awkward to fit.
+
+mod accuracy;
+mod awkward;
+mod large;
+mod scale;
+mod settings;
+mod warnings;
+
+use elm_host_trainer::data::{Format, Source};
+use elm_host_trainer::score::score;
+use elm_host_trainer::spec::Spec;
+use elm_host_trainer::train::{TrainOptions, Training, WarningKind, train};
+use elm_host_trainer::{Model, Result};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rand_distr::StandardNormal;
+
+/// Rows of inputs `x1`, `x2` and so on, and then the output `y`.
+#[derive(Clone)]
+struct Data(Vec<Vec<f64>>);
+
+impl Data {
+    /// Inputs uniform from 0 to 1, and Gaussian noise on the output.
+    fn draw(
+        rows: usize,
+        inputs: usize,
+        noise: f64,
+        seed: u64,
+        truth: impl Fn(&[f64]) -> f64,
+    ) -> Self {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        let row = |_| {
+            let mut row: Vec<f64> = (0..inputs).map(|_| rng.random()).collect();
+            row.push(truth(&row) + noise * rng.sample::<f64, _>(StandardNormal));
+            row
+        };
+        Self((0..rows).map(row).collect())
+    }
+
+    fn with(&self, column: usize, change: impl Fn(f64) -> f64) -> Self {
+        let mut changed = self.clone();
+        changed
+            .0
+            .iter_mut()
+            .for_each(|row| row[column] = change(row[column]));
+        changed
+    }
+
+    fn inputs(&self) -> Vec<String> {
+        (1..self.0[0].len())
+            .map(|input| format!("x{input}"))
+            .collect()
+    }
+
+    fn source(&self) -> Source {
+        Source::rows(&[self.inputs(), vec!["y".to_owned()]].concat(), &self.0)
+    }
+
+    /// `rest` is the spec after its lists of inputs and outputs.
+    fn try_train(&self, rest: &str, threads: Option<usize>) -> Result<Training> {
+        let spec = Spec::parse(
+            &format!("inputs = {:?}\noutputs = ['y']\n{rest}", self.inputs()),
+            ".",
+        )?;
+        let mut options = TrainOptions::default();
+        (options.data, options.threads) = (Some(self.source()), threads);
+        train(&spec, &options)
+    }
+
+    #[track_caller]
+    fn train(&self, rest: &str) -> Training {
+        let training = self.try_train(rest, None).unwrap();
+        assert!(training.succeeded(), "{:?}", training.proof.reason);
+        training
+    }
+
+    #[track_caller]
+    fn refusal(&self, rest: &str) -> String {
+        self.try_train(rest, None)
+            .map(drop)
+            .unwrap_err()
+            .to_string()
+    }
+
+    fn error_of(&self, model: &Model) -> f64 {
+        score(model, &self.source(), &Format::default())
+            .unwrap()
+            .rmse
+    }
+}
+
+/// Rises along both inputs, with a bend and an interaction.
+fn hill(x: &[f64]) -> f64 {
+    (4.0 * x[0] - 2.0).tanh() + x[0] * x[1] + 0.5 * x[1] * x[1]
+}
+
+const RISING: &str = "constraints = ['increasing(y, x1)', 'increasing(y, x2)']\n";
+
+fn warning(training: &Training, kind: WarningKind) -> Option<&str> {
+    let found = training
+        .warnings
+        .iter()
+        .find(|warning| warning.kind == kind);
+    found.map(|warning| warning.message.as_str())
+}
+
+/// The folder of third-party tasks, or a note that the test is skipped.
+fn tasks() -> Option<std::path::PathBuf> {
+    let folder = std::env::var_os("CELM_DATA").map(Into::into);
+    if folder.is_none() {
+        // The test harness would swallow `eprintln!`.
+        use std::io::Write;
+        let test = std::thread::current();
+        let _ = writeln!(
+            std::io::stderr(),
+            "skipped {}: CELM_DATA is not set",
+            test.name().unwrap_or("a test")
+        );
+    }
+    folder
+}
