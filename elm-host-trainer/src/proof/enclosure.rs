@@ -9,12 +9,15 @@ use super::goal::{Frame, Goal};
 use super::interpolation::Interpolation;
 use super::monomials::LANES;
 use super::polynomial::{Floor, Polynomials, ROUNDING, size};
+use super::relaxation;
 use super::sigmoid::{ROOM, TINY};
 use elm_embedded::format::MAX_INPUTS;
 use std::sync::OnceLock;
 
 /// By the number of inputs. A higher degree allows wider cells, but has many more monomials.
-const DEGREES: [usize; MAX_INPUTS] = [9, 9, 8, 6, 5, 5, 4, 4, 4, 3, 3, 3];
+const DEGREES: [usize; MAX_INPUTS] = [9, 9, 8, 6, 5, 4, 4, 4, 3, 3, 3, 3];
+/// From this many inputs on, lines under the ridges are tried first.
+const MANY_INPUTS: usize = 4;
 /// How many `abs` terms of unknown sign are tried both ways. Others are bounded by their size.
 const MAX_BRANCHES: usize = 4;
 
@@ -49,7 +52,23 @@ pub(super) struct Encloser {
 
 /// The default way to examine a cell. `enough` is the floor past which no effort is spent.
 pub(crate) fn examine(goal: &Goal<'_>, cell: &[Interval], enough: f64) -> Examined {
-    Encloser::for_inputs(cell.len()).examine(goal, cell, enough)
+    let by_polynomial = || Encloser::for_inputs(cell.len()).examine(goal, cell, enough);
+    if cell.len() < MANY_INPUTS || goal.affine.len() > 1 {
+        return by_polynomial();
+    }
+    let by_lines = relaxation::examine(goal, cell, enough);
+    if by_lines.floor >= enough {
+        return by_lines;
+    }
+    let by_polynomial = by_polynomial();
+    if by_lines.floor > by_polynomial.floor {
+        Examined {
+            noise: by_polynomial.noise,
+            ..by_lines
+        }
+    } else {
+        by_polynomial
+    }
 }
 
 /// Roughly the nanoseconds that [`examine`] takes. It sets budgets, which the clock must not.
@@ -63,7 +82,7 @@ pub(crate) fn cost_of_cell(goal: &Goal<'_>) -> f64 {
         goal.ridges.len().next_multiple_of(LANES) as f64,
         goal.affine.len() as f64,
     );
-    ridges * (200.0 + 0.3 * monomials * (1.0 + forms)) + 40.0 * monomials * forms
+    ridges * (400.0 + 0.3 * monomials * (1.0 + forms)) + 40.0 * monomials * forms
 }
 
 impl Encloser {
@@ -116,7 +135,7 @@ impl Encloser {
             gain: blame
                 .iter()
                 .zip(&lowest.looseness)
-                .map(|(a, b)| a + 0.1 * b)
+                .map(|(a, b)| a + b)
                 .collect(),
         }
     }
@@ -157,9 +176,9 @@ impl Encloser {
                     + TINY;
                 error += strength * near.error + rounding;
                 noise += strength * near.noise + rounding;
-                for (k, direction) in directions.iter_mut().enumerate() {
-                    direction[lane] = ridge.weights[k] * frame.radius[k] / span.reach;
-                    blame[k] += strength * near.error * direction[lane].abs();
+                for (k, direction) in ridge.directions(&frame, span).enumerate() {
+                    directions[k][lane] = direction;
+                    blame[k] += strength * near.error * direction.abs();
                 }
                 ranges.push(near.range);
             }

@@ -92,6 +92,14 @@ impl Ridge {
         })
     }
 
+    /// τ = Σₖ directionₖ·ξₖ. The directions' sizes add up to at most 1.
+    pub fn directions(&self, frame: &Frame, span: Span) -> impl Iterator<Item = f64> {
+        self.weights
+            .iter()
+            .zip(&frame.radius)
+            .map(move |(weight, radius)| weight * radius / span.reach)
+    }
+
     #[inline]
     pub fn span(&self, frame: &Frame) -> Span {
         let (mut middle, mut size, mut reach) = (self.bias, self.bias.abs(), TINY);

@@ -3,7 +3,7 @@
 //!
 //! | To check that | Read |
 //! |---|---|
-//! | a floor on one cell is sound | [`interval`], [`sigmoid`], [`goal`], [`interpolation`], [`monomials`], [`polynomial`], [`enclosure`] |
+//! | a floor on one cell is sound | [`interval`], [`sigmoid`], [`goal`], [`interpolation`], [`monomials`], [`polynomial`], [`relaxation`], [`enclosure`] |
 //! | the cells cover the region | [`cell`], [`search`] |
 //! | the verdict follows | [`decide`] |
 //! | the device's rounding is covered | [`tracked`], [`rounding`], [`online_check`] |
@@ -21,6 +21,7 @@ mod monomials;
 mod multipliers;
 pub(crate) mod online_check;
 mod polynomial;
+mod relaxation;
 pub(crate) mod rounding;
 pub(crate) mod search;
 pub(crate) mod sigmoid;

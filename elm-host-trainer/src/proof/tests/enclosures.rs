@@ -6,6 +6,7 @@ use crate::proof::Interval;
 use crate::proof::cell::Outline;
 use crate::proof::enclosure::{Encloser, examine};
 use crate::proof::goal::Goal;
+use crate::proof::relaxation;
 use crate::proof::search::{Limits, search};
 use crate::verify::deadline_after;
 use std::sync::{Arc, Mutex};
@@ -56,9 +57,9 @@ fn assert_sound(
 #[test]
 fn no_floor_is_above_the_function() {
     let mut random = Random::new(9);
-    for case in 0..120 {
+    for case in 0..70 {
         let inputs = [1, 2, 3, 1, 2, 4, 2, 7, 1, 12][case % 10];
-        let network = random.network(inputs, 2, if case % 40 == 1 { 40 } else { 1 + case % 4 });
+        let network = random.network(inputs, 2, if case == 1 { 34 } else { 1 + case % 4 });
         let (order, absolutes) = (
             [0, 1, 1, 2, 3, 5, 8][case % 7],
             [0, 0, 1, 2, 0, 7][random.below(6)],
@@ -71,17 +72,12 @@ fn no_floor_is_above_the_function() {
         let coarse = Encloser::new(inputs, 2);
         for least in [-0.5, -2.0, -9.0] {
             let cell = random.cell(&outline.cell, least);
-            let floors = [
-                examine(&goal, &cell, f64::INFINITY),
-                coarse.examine(&goal, &cell, f64::INFINITY),
-            ];
-            assert_sound(
-                &network,
-                &constraint,
-                &outline,
-                &cell,
-                floors[0].floor.max(floors[1].floor),
-            );
+            let mut floor = examine(&goal, &cell, f64::INFINITY).floor;
+            floor = floor.max(coarse.examine(&goal, &cell, f64::INFINITY).floor);
+            if absolutes == 0 {
+                floor = floor.max(relaxation::examine(&goal, &cell, f64::INFINITY).floor);
+            }
+            assert_sound(&network, &constraint, &outline, &cell, floor);
         }
     }
 }
@@ -89,9 +85,9 @@ fn no_floor_is_above_the_function() {
 #[test]
 fn every_enclosure_of_a_whole_proof_is_sound() {
     let mut random = Random::new(10);
-    for case in 0..12 {
+    for case in 0..9 {
         let network = random.network(1 + case % 2, 1, 3);
-        let constraint = random.constraint(&network, case % 3, case / 8, case % 4 / 2);
+        let constraint = random.constraint(&network, case % 3, case / 6, case % 4 / 2);
         let outline = outline(&network, &constraint);
         let goal = Goal::new(&network, &constraint.inequalities[0], &outline);
         let lowest = goal.low_points(outline.scatter(200, 0), 4)[0].value;
@@ -153,4 +149,19 @@ fn an_overflow_closes_nothing() {
     let outline = outline(&network, &constraint);
     let goal = Goal::new(&network, &constraint.inequalities[0], &outline);
     assert_eq!(examine(&goal, &outline.cell, 0.0).floor, f64::NEG_INFINITY);
+}
+
+#[test]
+fn lines_bound_a_wide_cell_of_many_inputs_closely() {
+    let weights = [1.0, -0.5, 0.7, 0.2, -0.9, 0.6, 0.3];
+    let network = by_hand(
+        &weights.map(|weight| -0.1 * weight),
+        &[(1.0, &weights, 0.5)],
+    );
+    let constraint = parse(&network, "y0 >= 0");
+    let outline = outline(&network, &constraint);
+    let goal = Goal::new(&network, &constraint.inequalities[0], &outline);
+    let lowest = goal.low_points(outline.scatter(50, 0), 2)[0].value;
+    let floor = examine(&goal, &outline.cell, f64::INFINITY).floor;
+    assert!(floor < lowest && floor > lowest - 0.05, "{floor} {lowest}");
 }

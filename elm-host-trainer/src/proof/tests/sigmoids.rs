@@ -1,8 +1,9 @@
 use super::exact::{Big, big, sigmoid};
 use super::random::Random;
 use crate::proof::Interval;
-use crate::proof::goal::Span;
+use crate::proof::goal::{Ridge, Span};
 use crate::proof::interpolation::Interpolation;
+use crate::proof::relaxation::{Profile, SEGMENTS};
 use crate::proof::sigmoid::{
     Beyond, EVALUATION, FACTORIALS, IN_POWERS, MAX_PEAK_ORDER, TINY, derivative, exp_of_negative,
     range,
@@ -156,5 +157,41 @@ fn the_remainder_is_nearly_reached() {
             "{degree}: {miss} {}",
             near.error
         );
+    }
+}
+
+#[test]
+fn a_ridge_stays_above_its_profile() {
+    let mut random = Random::new(16);
+    for case in 0..160 {
+        let (order, reach) = (case % 4, random.size(-1.0, 1.5));
+        let middle = random.signed(-1.0, 1.0);
+        let slip = [1e-13, random.signed(-3.0, -1.0)][case / 4 % 2];
+        let factor = Interval::point(random.signed(-1.0, 1.0));
+        let factor = factor.widened([0.0, 0.02][case / 8 % 2] * factor.magnitude());
+        let ridge = Ridge {
+            order,
+            bias: 0.0,
+            weights: Vec::new(),
+            factors: vec![factor],
+        };
+        let profile = Profile::new(
+            &ridge,
+            Span {
+                middle,
+                reach,
+                slip: slip.abs(),
+            },
+        );
+        for (segment, ends) in profile.heights.windows(2).enumerate() {
+            // A chord is furthest off at about its middle.
+            let tau = (2 * segment + 1) as f64 / SEGMENTS as f64 - 1.0;
+            let height = derivative(order, middle + reach * tau + slip);
+            let least = (factor.low * height).min(factor.high * height);
+            assert!(
+                least >= 0.5 * (ends[0] + ends[1]) - profile.error,
+                "case {case}"
+            );
+        }
     }
 }
