@@ -3,12 +3,19 @@
 use super::Separator;
 use super::records::{Quotes, State};
 use super::text::cell_text;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io::{Cursor, SeekFrom};
+
+type Reader = csv::Reader<Cursor<Vec<u8>>>;
+
+thread_local! {
+    /// One for each delimiter, as building a reader costs as much as reading a thousand rows.
+    static READERS: RefCell<BTreeMap<u8, Reader>> = RefCell::default();
+}
 
 pub(super) struct Splitter {
     separator: Separator,
-    /// Made on first use, as building one costs as much as reading a thousand rows.
-    reader: Option<csv::Reader<Cursor<Vec<u8>>>>,
     cells: csv::ByteRecord,
 }
 
@@ -16,7 +23,6 @@ impl Splitter {
     pub fn new(separator: Separator) -> Self {
         Self {
             separator,
-            reader: None,
             cells: csv::ByteRecord::new(),
         }
     }
@@ -28,18 +34,19 @@ impl Splitter {
         } else {
             separator.byte()
         };
-        let reader = self.reader.get_or_insert_with(|| {
-            let mut builder = csv::ReaderBuilder::new();
-            builder
-                .has_headers(false)
-                .flexible(true)
-                .delimiter(delimiter);
-            builder.from_reader(Cursor::new(Vec::new()))
+        let read = READERS.with_borrow_mut(|readers| {
+            let reader = readers.entry(delimiter).or_insert_with(|| {
+                let mut builder = csv::ReaderBuilder::new();
+                builder
+                    .has_headers(false)
+                    .flexible(true)
+                    .delimiter(delimiter);
+                builder.from_reader(Cursor::new(Vec::new()))
+            });
+            tidy(record, separator, reader.get_mut().get_mut());
+            reader.seek_raw(SeekFrom::Start(0), csv::Position::new())?;
+            reader.read_byte_record(&mut self.cells)
         });
-        tidy(record, separator, reader.get_mut().get_mut());
-        let read = reader
-            .seek_raw(SeekFrom::Start(0), csv::Position::new())
-            .and_then(|()| reader.read_byte_record(&mut self.cells));
         if !matches!(read, Ok(true)) {
             self.cells.clear();
         }

@@ -136,7 +136,8 @@ pub(super) fn unit_after_number(cell: &str) -> Option<&str> {
         (letter.is_alphabetic() || "%°/²³·".contains(letter)) && !letter.is_ascii_digit()
     });
     let unit = &cell[number.len()..];
-    (!unit.is_empty() && is_number(number.as_bytes(), "")).then_some(unit)
+    // `1/min` is a unit, not a number with one.
+    (!unit.is_empty() && !unit.starts_with('/') && is_number(number.as_bytes(), "")).then_some(unit)
 }
 
 /// Whether the cell holds a number, with or without a unit.

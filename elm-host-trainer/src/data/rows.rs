@@ -180,7 +180,12 @@ impl<'a> Parser<'a> {
         }
         let cells = splitter.split(record.text);
         let is_comment = is_comment(record.text);
-        if !is_comment && cells.get(0).is_some_and(|first| self.is_total(first)) {
+        if !is_comment
+            && cells
+                .iter()
+                .find(|cell| !cell.is_empty())
+                .is_some_and(|first| self.is_total(first))
+        {
             return Err(NotARow::Ignored(Ignored::Totals));
         }
         let failure = match self.read_cells(record, cells, row) {

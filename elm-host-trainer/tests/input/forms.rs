@@ -128,6 +128,10 @@ pub fn all() -> Vec<Form> {
             }),
         ),
         ("instrument lines and units", logged.clone()),
+        (
+            "units with digits",
+            insert(DATA, 1, "1,1/min,m2,m^3,[10 Pa],(kg/m3),%\n"),
+        ),
         ("restart", insert(&logged, 300, &restart)),
         (
             "joined files",
