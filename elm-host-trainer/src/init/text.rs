@@ -1,6 +1,6 @@
 //! The text of a drafted spec.
 
-use super::names::{Choice, Named, same};
+use super::names::{Choice, Named};
 use super::trends::Trend;
 use crate::data::{DecimalMark, Format, Summary, UnnamedColumn, excerpt};
 
@@ -59,7 +59,7 @@ pub(super) fn spec(
     let measured = || choice.inputs.iter().chain(&choice.outputs);
     let renamed = measured()
         .chain(&choice.group)
-        .filter(|each| !same(&each.name, &each.header));
+        .filter(|each| each.name != each.header);
     let headers = renamed.map(|each| format!("{} = {}", key(&each.name), quoted(&each.header)));
     table(
         &mut lines,
@@ -76,7 +76,8 @@ pub(super) fn spec(
         units,
     );
     let domain = choice.inputs.iter().zip(&data.ranges).map(|(each, &[low, high])| match key(&each.name) {
-        key if low < high => format!("{key} = [{low:?}, {high:?}]"),
+        key if low.abs().max(high.abs()) > f64::from(f32::MAX) => format!("# {key} runs from {low:?} to {high:?}, which no f32 holds: give it a range"),
+key if low < high => format!("{key} = [{low:?}, {high:?}]"),
         key => format!("# {key} is always {low:?}, so nothing can be learnt from it: remove it from `inputs`"),
     });
     table(
