@@ -7,7 +7,7 @@ use super::{Outcome, interrupt, progress, verdict};
 use elm_host_trainer::data::Source;
 use elm_host_trainer::spec::Spec;
 use elm_host_trainer::train::{Phase, Saved, TrainOptions, Training, train};
-use elm_host_trainer::{Verdict, example};
+use elm_host_trainer::{Model, Verdict, example};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -62,8 +62,9 @@ pub fn run_example() -> Outcome {
         "{BOLD}The built-in example: a simulated pneumatic segment{BOLD:#}\n\
          Three lengths in, three pressures out. The data is simulated, not measured.\n\n"
     ))?;
-    let out = Path::new(OUT);
-    let (training, saved) = train_and_save(&example::spec(), None, out)?;
+    let spec = example::spec();
+    let out = &example_folder(&spec);
+    let (training, saved) = train_and_save(&spec, None, out)?;
     let mut text = summary(&training, &saved);
     if let Some(model) = &saved.model {
         let spec = interrupt::deferred(|| example::save(out))?;
@@ -92,6 +93,21 @@ pub fn run_example() -> Outcome {
     }
     terminal::print(&text)?;
     Ok(ExitCode::from(training.proof.verdict.exit_code()))
+}
+
+/// Someone who types `celm` in search of help must not lose the model that they trained.
+fn example_folder(example: &Spec) -> PathBuf {
+    let out = PathBuf::from(OUT);
+    let is_foreign = |model: Model| {
+        model
+            .provenance()
+            .is_none_or(|origin| origin.spec_sha256 != example.sha256)
+    };
+    if !Model::load(out.join("model.celm")).is_ok_and(is_foreign) {
+        return out;
+    }
+    terminal::note("out/model.celm is another model, so the example goes into out/example");
+    out.join("example")
 }
 
 fn train_and_save(

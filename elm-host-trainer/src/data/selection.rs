@@ -53,7 +53,8 @@ impl Selection {
         self
     }
 
-    /// Yields each unreadable data row as NaNs, however many there are, instead of dropping it.
+    /// Yields each unreadable data row as NaNs, instead of dropping it. Unless the format sets a
+    /// limit, any number of them will do, so long as the file has a readable one.
     #[must_use]
     pub fn keep_unreadable(mut self) -> Self {
         self.keep_unreadable = true;

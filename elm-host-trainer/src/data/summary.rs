@@ -206,6 +206,11 @@ impl Tally {
             .or(self.unended);
     }
 
+    /// Whether row after row failed and none was read, as with the wrong file.
+    pub fn is_hopeless(&self) -> bool {
+        self.rows == 0 && self.skipped_lines.total > ALWAYS_TOLERATED
+    }
+
     /// Refuses a table with no rows, or with too many that are unreadable.
     pub fn check(&self, max_skipped: Option<f64>) -> Result<()> {
         let skipped = self.skipped_lines.total;

@@ -206,9 +206,9 @@ impl Table {
             batch = next?;
             if batch.is_empty() {
                 blocks.close();
-                if !self.selection.keep_unreadable {
-                    let checked = tally.check(self.selection.format.max_skipped);
-                    checked.map_err(|error| error.at(source))?;
+                let max_skipped = self.selection.format.max_skipped;
+                if !self.selection.keep_unreadable || max_skipped.is_some() || tally.is_hopeless() {
+                    tally.check(max_skipped).map_err(|error| error.at(source))?;
                 }
             }
             if !blocks.full.is_empty() {

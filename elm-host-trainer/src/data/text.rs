@@ -9,7 +9,8 @@ use std::borrow::Cow;
 use std::io::{self, Read};
 
 /// Files that people take for tables, by their first bytes.
-const NOT_TEXT: [(&[u8], &str); 8] = [
+const NOT_TEXT: [(&[u8], &str); 9] = [
+    (b"CELM\x01\0", "a model file, not data"),
     (
         b"PK\x03\x04",
         "a workbook or a zip archive; save the sheet as CSV",

@@ -31,9 +31,7 @@ impl<'a> Document<'a> {
     /// Names the usual causes of a syntax error, some of which an editor does not show.
     fn syntax_help(&self, span: &Range<usize>) -> Option<&'static str> {
         let line = &self.text[self.line_around(span.start)];
-        if self.text.starts_with("CELM") {
-            Some("this is a model file; a spec is the TOML text that `celm init` writes")
-        } else if self.name.to_lowercase().ends_with(".csv") {
+        if self.name.to_lowercase().ends_with(".csv") {
             Some("this is the data; `celm init` writes a spec for it")
         } else if line.contains(['“', '”', '‘', '’', '„']) {
             Some("this line has curly quotes; use straight ones")

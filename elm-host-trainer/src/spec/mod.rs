@@ -110,6 +110,10 @@ impl Spec {
         let text = decode_whole(bytes)
             .replace("\r\n", "\n")
             .replace('\r', "\n");
+        if text.contains('\0') {
+            let message = "this is not text; a spec is a TOML file, such as `celm init` writes";
+            return Err(Error::new(ErrorKind::Spec, message).at(name));
+        }
         let document = document::Document { name, text: &text };
         parse::spec(&document, folder, format!("{:x}", Sha256::digest(bytes)))
     }

@@ -30,6 +30,15 @@ fn celm_alone_proves_the_example_in_an_empty_folder() {
 }
 
 #[test]
+fn the_example_spares_a_model_of_the_users_own() {
+    let folder = Folder::trained();
+    folder
+        .run("cp out/model.celm mine; celm; cmp mine out/model.celm")
+        .exits(0)
+        .prints(&["Wrote out/example/model.celm"]);
+}
+
+#[test]
 fn train_and_verify_print_the_promised_json() {
     let folder = Folder::with_ramp();
     let trained = folder

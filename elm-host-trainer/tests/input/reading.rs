@@ -135,6 +135,8 @@ fn predictions_get_one_row_for_each_data_row() {
         .collect();
     assert_eq!(read, [None, Some(1.0), None, None, Some(2.0), None]);
     assert_eq!((summary.rows, summary.skipped_rows), (2, 4));
+    let hopeless = values("x,y\n,1\n,2\n,3\n,4\n", &selection).unwrap_err();
+    assert!(hopeless.to_string().contains("no row can be read"));
 }
 
 /// Long enough for several batches, with records and CRLFs across the edges of chunks.
