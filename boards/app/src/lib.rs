@@ -10,28 +10,23 @@
 #![no_std]
 
 mod board;
-pub mod clock;
-pub mod safety;
 pub mod serial;
 mod settings;
 
 pub use board::{AnalogInputs, Board, Hardware};
-pub use stm32f4xx_hal as hal;
-pub use tick::Controller;
+pub use tick::{Controller, clock, hal, safety};
 
-use elm_embedded::control::{State, TICK_SECONDS, Trip};
-use elm_embedded::link::{CHANNELS, Server};
+use elm_embedded::control::{State, Trip};
+use elm_embedded::link::Server;
 use hal::prelude::*;
-use hal::timer::ErasedChannel;
 use hal::watchdog::IndependentWatchdog;
 use hal::{pac, rcc};
+use tick::{Valves, control_tick};
 
 /// Ten ticks. The tick interrupt deals with a stalled loop sooner, unless it is blocked too.
 const WATCHDOG_MS: u32 = 100;
 /// With no rig every duty stays zero, so any frequency will do.
 const FALLBACK_PWM_HZ: u32 = 1000;
-
-type Valves = elm_embedded::control::Valves<ErasedChannel<pac::TIM3>, safety::Enable, CHANNELS>;
 
 /// Runs the controller for ever. `RccExt::constrain` leaves the clocks at the internal 16 MHz.
 pub fn run<Place: Board>(set_clocks: impl FnOnce(pac::RCC) -> rcc::Rcc) -> ! {
@@ -103,18 +98,4 @@ pub fn run<Place: Board>(set_clocks: impl FnOnce(pac::RCC) -> rcc::Rcc) -> ! {
             defmt::info!("state: {}", logged);
         }
     }
-}
-
-/// Sensors, control law, monitor and valves. `cargo xtask cycles` follows this function.
-#[inline(never)]
-fn control_tick(
-    controller: &mut Controller,
-    periods: u32,
-    emergency_stop: bool,
-    board: &mut impl Board,
-    valves: &mut Valves,
-) {
-    let seconds = periods as f32 * TICK_SECONDS;
-    let duties = tick::step(controller, seconds, emergency_stop, board.read());
-    controller.apply(duties, valves);
 }

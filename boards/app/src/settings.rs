@@ -51,7 +51,7 @@ pub(crate) fn load(
 #[inline(never)]
 fn load_rig(controller: &mut Controller) -> Result<&'static [u8], RigError> {
     let (rig, rest) = Rig::decode(&SECTOR)?;
-    *controller = Controller::new(rig).map_err(RigError::Invalid)?;
+    controller.set_rig(rig).map_err(RigError::Invalid)?;
     Ok(rest)
 }
 

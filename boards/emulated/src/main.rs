@@ -13,7 +13,7 @@ use cortex_m_rt::{entry, exception};
 use defmt_semihosting as _;
 use elm_embedded::control::{Sensors, State, TICK_HZ};
 use semihosting::fs::{File, OpenOptions};
-use semihosting::io::Write;
+use semihosting::io::{self, Seek, SeekFrom, Write};
 use simulation::{Fault, Scenario, Segment, TraceRow, pressure_at_duty, reading_at_length};
 
 /// QEMU clocks SysTick at this rate, whatever the firmware sets up.
@@ -60,13 +60,6 @@ impl Board for Emulated {
         if !scenario.lockstep {
             clock::start(&mut timer, QEMU_CORE_HZ);
         }
-        let open = || {
-            OpenOptions::new()
-                .append(true)
-                .create(true)
-                .open(c"trace")
-                .ok()
-        };
         let mut board = Self {
             scenario,
             script: scenario.script,
@@ -76,7 +69,7 @@ impl Board for Emulated {
             fault: None,
             state: State::Disabled,
             timer,
-            trace: scenario.trace.then(open).flatten(),
+            trace: scenario.trace.then(open_trace).and_then(Result::ok),
         };
         // The first request should find readings, as it would on a real board.
         board.begin_tick();
@@ -114,6 +107,18 @@ impl Board for Emulated {
             });
         }
     }
+}
+
+/// The trace goes on across a reset. QEMU 7.2 ignores the request to append, hence the seek.
+fn open_trace() -> io::Result<File> {
+    let mut options = OpenOptions::new();
+    let mut file = options
+        .write(true)
+        .append(true)
+        .create(true)
+        .open(c"trace")?;
+    file.seek(SeekFrom::End(0))?;
+    Ok(file)
 }
 
 impl Sensors<3> for Emulated {
@@ -156,6 +161,7 @@ impl Emulated {
         match fault {
             Fault::Panic => panic!(),
             Fault::HardFault => cortex_m::asm::udf(),
+            Fault::StackOverflow => memory::overflow_the_stack(),
             Fault::Reset => SCB::sys_reset(),
             Fault::Stall => {
                 STALLED.store(true, Relaxed);

@@ -39,3 +39,9 @@ pub(crate) fn flip_a_bit(controller: &mut Controller) {
     // SAFETY: the byte lies within the model, whose numbers are valid with any bits.
     unsafe { byte.write_volatile(byte.read_volatile() ^ 1) };
 }
+
+/// Needs more stack than there is RAM.
+#[inline(never)]
+pub(crate) fn overflow_the_stack() {
+    core::hint::black_box(&mut [0u8; 32 * 1024]);
+}

@@ -49,6 +49,8 @@ pub enum Fault {
     HardFault,
     /// The chip resets, as the watchdog would make it. This recurs after each boot.
     Reset,
+    /// The firmware overflows its stack.
+    StackOverflow,
 }
 
 /// The emulated board at the end of a tick, or in the midst of a stall.

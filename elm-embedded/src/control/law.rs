@@ -3,11 +3,6 @@
 use super::{Flags, SetPoint};
 use crate::rig::{Gains, Range};
 
-const UNIT: Range = Range {
-    low: -1.0,
-    high: 1.0,
-};
-
 /// The length at which the model is evaluated: ahead of the set-point, as the plant lags.
 #[inline]
 pub(super) fn led_length(gains: &Gains, point: &SetPoint) -> f32 {
@@ -33,7 +28,12 @@ pub(super) fn as_pressure<const CHANNELS: usize>(
 /// Friction opposes the planned change of pressure. Noise would make a measured one chatter.
 #[inline]
 pub(super) fn friction(gains: &Gains, planned_rate: f32) -> f32 {
-    gains.friction * UNIT.limit(planned_rate / gains.friction_rate)
+    let band = Range {
+        low: -gains.friction_rate,
+        high: gains.friction_rate,
+    };
+    // Written so, one division serves all channels.
+    band.limit(planned_rate) * (gains.friction / gains.friction_rate)
 }
 
 /// The pressure nearest to `wanted` that is within `step` of `previous`, and then within `range`.

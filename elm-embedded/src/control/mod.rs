@@ -11,7 +11,7 @@
 //! p is then limited in range and in rate. A channel's integral stops while a limit holds it back.
 //!
 //! [`Controller::step`] is all arithmetic, and [`Controller::tick`] adds sensors and valves.
-//! `boards/minimal` is a whole firmware that uses them.
+//! `boards/app` is a whole firmware built on them.
 
 mod controller;
 mod law;

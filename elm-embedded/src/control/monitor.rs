@@ -29,10 +29,10 @@ const TABLE_CRC: Crc = {
     crc
 };
 
-/// CRC-32 with the primitive polynomial x³² + x⁷ + x⁶ + x² + 1, most significant bit first.
+/// A 32-bit CRC with the polynomial x³² + x¹⁵ + 1, most significant bit first.
 ///
-/// It finds any one or two flipped bits and any burst of up to 32. So few terms make a word cost
-/// six shifts, a third of the time of a table-driven CRC.
+/// The polynomial's period is (2²¹ − 1)(2¹¹ − 1) bits, so it finds any one or two flipped bits,
+/// and any burst of up to 32. With so few terms a word costs two shifts, and there is no table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 struct Crc(u32);
 
@@ -41,10 +41,10 @@ impl Crc {
 
     #[inline(always)]
     const fn word(self, word: u32) -> Self {
-        // v·x³² ≡ v·(x⁷ + x⁶ + x² + 1). The seven bits that overflow are folded in first.
+        // v·x³² ≡ v·(x¹⁵ + 1). The 15 bits that overflow are folded in first.
         let v = self.0 ^ word;
-        let v = v ^ (v >> 25) ^ (v >> 26) ^ (v >> 30);
-        Self(v ^ (v << 2) ^ (v << 6) ^ (v << 7))
+        let v = v ^ (v >> 17);
+        Self(v ^ (v << 15))
     }
 
     #[inline(always)]
@@ -99,8 +99,8 @@ impl Monitor {
         model: Option<&Model<CHANNELS, CHANNELS, NEURONS>>,
     ) -> bool {
         self.running = if self.cursor < TABLE_TICKS {
-            let rows = share(table, TABLE_TICKS, self.cursor);
-            rows.iter().fold(self.running, |crc, row| crc.floats(row))
+            let part = (self.cursor, TABLE_TICKS);
+            add_share(self.running, table, part, |crc, row| crc.floats(row))
         } else {
             add_model(self.running, model, self.cursor)
         };
@@ -141,12 +141,13 @@ fn add_model<const CHANNELS: usize, const NEURONS: usize>(
     } = kernel;
     match cursor {
         ..STEPS_FROM => {
-            let neurons = share(neurons, NEURON_TICKS, cursor.wrapping_sub(NEURONS_FROM));
-            neurons.iter().fold(crc, add_neuron)
+            let part = (cursor.wrapping_sub(NEURONS_FROM), NEURON_TICKS);
+            add_share(crc, neurons, part, add_neuron)
         }
         STEPS_FROM..DOMAIN_AT => {
-            let steps = share(steps, STEP_TICKS, cursor - STEPS_FROM);
-            steps.iter().fold(crc, add_step)
+            // Left to itself, the compiler folds the index into each load, at two cycles apiece.
+            let index = core::hint::black_box(cursor - STEPS_FROM);
+            add_share(crc, steps, (index, STEP_TICKS), add_step)
         }
         DOMAIN_AT => {
             let crc = crc.count(*inputs).count(*outputs).word(*activation as u32);
@@ -181,11 +182,22 @@ fn add_step(crc: Crc, step: &Step) -> Crc {
     crc.word(packed).word(factor.to_bits())
 }
 
-/// Part `index` of `items`, cut into `parts`.
+/// Adds part `index` of `items`, cut into `parts`.
 #[inline(always)]
-fn share<Item, const COUNT: usize>(items: &[Item; COUNT], parts: usize, index: usize) -> &[Item] {
-    let mut shares = items.chunks(COUNT.div_ceil(parts).max(1));
-    shares.nth(index).unwrap_or_default()
+fn add_share<Item, const COUNT: usize>(
+    crc: Crc,
+    items: &[Item; COUNT],
+    (index, parts): (usize, usize),
+    add: impl Fn(Crc, &Item) -> Crc,
+) -> Crc {
+    let size = COUNT.div_ceil(parts);
+    let rest = items.get(index.wrapping_mul(size)..).unwrap_or_default();
+    match rest.get(..size) {
+        // The length is a constant here, so the loop unrolls.
+        Some(share) => share.iter().fold(crc, add),
+        None if COUNT.is_multiple_of(parts) => crc,
+        None => rest.iter().fold(crc, add),
+    }
 }
 
 #[cfg(test)]
@@ -195,7 +207,7 @@ mod tests {
     #[test]
     fn the_shifts_compute_the_stated_crc() {
         const STATED: crc::Algorithm<u32> = crc::Algorithm {
-            poly: 1 << 7 | 1 << 6 | 1 << 2 | 1,
+            poly: 1 << 15 | 1,
             ..crc::CRC_32_MPEG_2
         };
         let reference = crc::Crc::<u32>::new(&STATED);

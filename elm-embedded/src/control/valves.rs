@@ -76,11 +76,17 @@ impl<Pwm: SetDutyCycle, Enable: OutputPin, const CHANNELS: usize> Valves<Pwm, En
 
     #[inline]
     fn try_drive(&mut self, duties: &[f32; CHANNELS]) -> Result<(), ValveError> {
-        for ((pwm, full), duty) in self.regulators.iter_mut().zip(self.full_duties).zip(duties) {
+        for ((pwm, full), duty) in self
+            .regulators
+            .iter_mut()
+            .zip(&self.full_duties)
+            .zip(duties)
+        {
             if !(0.0..=1.0).contains(duty) {
                 return Err(ValveError::BadDuty);
             }
-            let nearest = (duty * full + 0.5) as u16;
+            // The sum fits 16 bits. Converting through 32 spares the saturation.
+            let nearest = (duty * full + 0.5) as u32 as u16;
             pwm.set_duty_cycle(nearest).or(Err(ValveError::Hardware))?;
         }
         self.enable.set_high().or(Err(ValveError::Hardware))

@@ -179,9 +179,8 @@ impl Channel<'_> {
         require(self.sensor.is_valid(), Setting::Sensor(index))?;
         require(self.valid_lengths.is_valid(), Setting::ValidLengths(index))?;
         require(self.pressures.is_valid(), Setting::Pressures(index))?;
-        // The line is rounded, so an end that maps to exactly 0 or 1 may miss by an ulp or two.
-        const SLACK: f32 = 1e-5;
-        let reachable = |pressure| (-SLACK..=1.0 + SLACK).contains(&self.duty.at(pressure));
+        // Rounding keeps the order of numbers, so what holds at the ends holds between them.
+        let reachable = |pressure| (0.0..=1.0).contains(&self.duty.at(pressure));
         let covered = reachable(self.pressures.low) && reachable(self.pressures.high);
         // A falling line would make zero duty, the safe state, ask for the most pressure.
         require(covered && self.duty.slope > 0.0, Setting::Duty(index))

@@ -200,6 +200,20 @@ fn line(item: &Item<'_>, form: &str) -> Result<Line> {
     })
 }
 
+/// An end that should map to exactly 0 or 1 may miss by the line's rounding. This takes that out.
+fn within_duties(mut duty: Line, pressures: Range) -> Line {
+    const MOST_ULPS: usize = 16;
+    for _ in 0..MOST_ULPS {
+        if duty.at(pressures.high) > 1.0 {
+            duty.slope = duty.slope.next_down();
+        }
+        if duty.at(pressures.low) < 0.0 {
+            duty.offset = duty.offset.next_up();
+        }
+    }
+    duty
+}
+
 fn unit<'a>(item: &Item<'a>) -> Result<&'a str> {
     let unit = item.text()?;
     if unit.len() > MAX_LABEL_BYTES || unit.contains(char::is_control) {
@@ -236,6 +250,8 @@ fn read_channel<'a>(table: &Item<'a>, taken: &mut Vec<String>) -> Result<Channel
         "duty",
     ];
     let [length, pressure, sensor, valid_lengths, pressures, duty] = fields(table, keys)?;
+    let pressures = range(&pressures)?;
+    let duty = line(&duty, "two points: [[pressure, duty], [pressure, duty]]")?;
     Ok(Channel {
         length_name: column_name(&length, taken)?,
         pressure_name: column_name(&pressure, taken)?,
@@ -244,8 +260,8 @@ fn read_channel<'a>(table: &Item<'a>, taken: &mut Vec<String>) -> Result<Channel
             "two points: [[reading, length], [reading, length]]",
         )?,
         valid_lengths: range(&valid_lengths)?,
-        pressures: range(&pressures)?,
-        duty: line(&duty, "two points: [[pressure, duty], [pressure, duty]]")?,
+        pressures,
+        duty: within_duties(duty, pressures),
     })
 }
 

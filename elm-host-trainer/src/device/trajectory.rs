@@ -65,7 +65,8 @@ impl Trajectory {
                 for (&(index, order), &value) in slots.iter().zip(&values[1..]) {
                     row.channels[index][order] = value;
                 }
-                check(&row, rows.last(), rig).map_err(|error| error.at(format!("line {line}")))?;
+                check(&row, rows.last(), rig)
+                    .map_err(|error| error.at(format!("{source}: line {line}")))?;
                 rows.push(row);
             }
             Ok(())

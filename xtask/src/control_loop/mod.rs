@@ -54,7 +54,7 @@ pub fn run(args: &Args) -> Result<()> {
     let steps = [
         ("PI baseline, raw step", runs::baseline_step()),
         ("Ours, raw step", runs::step_in_firmware(&image, false)?),
-        ("Ours, `move`", runs::step_in_firmware(&image, true)?),
+        ("Ours, smooth move", runs::step_in_firmware(&image, true)?),
     ];
 
     if let Some(folder) = &args.plots {

@@ -36,6 +36,7 @@ pub fn draw(folder: &Path, ours: &Run, baseline: &Run, steps: &[(&str, Run); 3])
     figure(
         &folder.join("control-tracking.svg"),
         10.0..30.0,
+        SeriesLabelPosition::LowerLeft,
         &[
             (
                 "l1, mm",
@@ -48,6 +49,7 @@ pub fn draw(folder: &Path, ours: &Run, baseline: &Run, steps: &[(&str, Run); 3])
     figure(
         &folder.join("control-steps.svg"),
         10.0..16.0,
+        SeriesLabelPosition::LowerRight,
         &[
             (
                 "l1, mm",
@@ -62,7 +64,12 @@ pub fn draw(folder: &Path, ours: &Run, baseline: &Run, steps: &[(&str, Run); 3])
     )
 }
 
-fn figure(path: &Path, time: Range<f64>, panels: &[(&str, Vec<Curve<'_>>)]) -> Result<()> {
+fn figure(
+    path: &Path,
+    time: Range<f64>,
+    corner: SeriesLabelPosition,
+    panels: &[(&str, Vec<Curve<'_>>)],
+) -> Result<()> {
     let sheet =
         SVGBackend::new(path, (WIDTH, PANEL_HEIGHT * panels.len() as u32)).into_drawing_area();
     sheet.fill(&WHITE)?;
@@ -72,7 +79,13 @@ fn figure(path: &Path, time: Range<f64>, panels: &[(&str, Vec<Curve<'_>>)]) -> R
         .zip(panels)
         .enumerate()
     {
-        panel(area, &time, label, curves, index == 0)?;
+        panel(
+            area,
+            &time,
+            label,
+            curves,
+            (index == 0).then(|| corner.clone()),
+        )?;
     }
     Ok(sheet.present()?)
 }
@@ -82,7 +95,7 @@ fn panel(
     time: &Range<f64>,
     label: &str,
     curves: &[Curve<'_>],
-    with_legend: bool,
+    legend: Option<SeriesLabelPosition>,
 ) -> Result<()> {
     let points = |&(_, _, run, signal): &Curve<'_>| -> Vec<(f64, f64)> {
         let shown = run
@@ -123,11 +136,9 @@ fn panel(
             .label(name)
             .legend(move |(x, y)| PathElement::new([(x, y), (x + 18, y)], style));
     }
-    if with_legend {
+    if let Some(corner) = legend {
         let mut legend = chart.configure_series_labels();
-        legend
-            .position(SeriesLabelPosition::LowerRight)
-            .label_font(("sans-serif", 15));
+        legend.position(corner).label_font(("sans-serif", 15));
         legend.background_style(WHITE.mix(0.85)).draw()?;
     }
     Ok(())

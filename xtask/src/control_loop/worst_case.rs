@@ -9,7 +9,7 @@ use elm_host_trainer::device::{RIG_TEMPLATE, RigFile};
 use std::path::PathBuf;
 
 /// The function that reads the sensors, runs the controller and the monitor, and sets the valves.
-pub const TICK_FUNCTION: &str = "app::control_tick";
+pub const TICK_FUNCTION: &str = "tick::control_tick";
 /// More than a whole pass of the rolling CRC.
 const TICKS: usize = 100;
 

@@ -11,7 +11,8 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 const RAM_START: u32 = 0x2000_0000;
-const RAM_BYTES: usize = 16 * 1024;
+/// `STACK` in `memory.x`.
+const STACK_BYTES: usize = 14 * 1024;
 pub const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 /// The firmware, and a folder with the contents of its memory.
@@ -36,7 +37,7 @@ impl Board {
             folder.path().join("scenario"),
             postcard::to_slice(scenario, &mut buffer)?,
         )?;
-        std::fs::write(folder.path().join("paint"), [STACK_PAINT; RAM_BYTES])?;
+        std::fs::write(folder.path().join("paint"), [STACK_PAINT; STACK_BYTES])?;
         Ok(Self { elf, folder })
     }
 

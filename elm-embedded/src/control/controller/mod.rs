@@ -16,16 +16,18 @@ use crate::rig::{Channel, Gains, ModelError, Range, Rig, Setting};
 /// Call [`Self::tick`] [`TICK_HZ`](super::TICK_HZ) times a second. A command reaches the valves
 /// at the next tick. Values for channels that the rig lacks are ignored.
 #[derive(Clone, Debug)]
+// The large fields come last, so that one instruction reaches any of the others.
+#[repr(C)]
 pub struct Controller<'a, const CHANNELS: usize, const NEURONS: usize> {
-    rig: Rig<'a, CHANNELS>,
     /// The rig's channels, padded with ones whose lengths, pressures and duties are all zero.
     channels: [Channel<'a>; CHANNELS],
-    model: Option<Model<CHANNELS, CHANNELS, NEURONS>>,
     monitor: Monitor,
-    mode: Mode<CHANNELS>,
     snapshot: Snapshot<CHANNELS>,
     /// Seconds since the host was last heard.
     silence: f32,
+    rig: Rig<'a, CHANNELS>,
+    mode: Mode<CHANNELS>,
+    model: Option<Model<CHANNELS, CHANNELS, NEURONS>>,
 }
 
 #[derive(Clone, Debug)]
@@ -63,13 +65,22 @@ impl<const CHANNELS: usize, const NEURONS: usize> Default for Controller<'_, CHA
 impl<'a, const CHANNELS: usize, const NEURONS: usize> Controller<'a, CHANNELS, NEURONS> {
     /// A disabled controller that offers manual pressure, and tracking once it has a model.
     pub fn new(rig: Rig<'a, CHANNELS>) -> Result<Self, Setting> {
+        let mut controller = Self::default();
+        controller.set_rig(rig)?;
+        Ok(controller)
+    }
+
+    /// Takes another rig, drops the model, and disables the valves. A refused rig changes nothing.
+    ///
+    /// After [`Self::default`], this is [`Self::new`] with no copy of the controller on the stack.
+    pub fn set_rig(&mut self, rig: Rig<'a, CHANNELS>) -> Result<(), Setting> {
         rig.check()?;
-        let channels = core::array::from_fn(|i| rig.channels.get(i).copied().unwrap_or_default());
-        Ok(Self {
-            rig,
-            channels,
-            ..Self::default()
-        })
+        self.channels = core::array::from_fn(|i| rig.channels.get(i).copied().unwrap_or_default());
+        self.rig = rig;
+        self.model = None;
+        self.monitor = Monitor::new(self.model.as_ref());
+        self.stop();
+        Ok(())
     }
 
     /// Takes the model if it is proved, fits and matches the rig, and disables the valves.
@@ -193,7 +204,7 @@ impl<'a, const CHANNELS: usize, const NEURONS: usize> Controller<'a, CHANNELS, N
 
     /// Disables the valves. A trip stays.
     pub fn stop(&mut self) {
-        self.vent(Mode::Disabled);
+        self.vent(None);
     }
 
     /// Clears a trip, and leaves the controller disabled. In any other state it does nothing.
@@ -205,13 +216,15 @@ impl<'a, const CHANNELS: usize, const NEURONS: usize> Controller<'a, CHANNELS, N
 
     /// Trips for a cause found outside the controller. The first cause is the one that is kept.
     pub fn trip(&mut self, cause: Trip) {
-        self.vent(Mode::Tripped(cause));
+        self.vent(Some(cause));
     }
 
     #[cold]
-    fn vent(&mut self, mode: Mode<CHANNELS>) {
-        if !matches!(self.mode, Mode::Tripped(_)) {
-            self.mode = mode;
+    fn vent(&mut self, cause: Option<Trip>) {
+        match (&self.mode, cause) {
+            (Mode::Tripped(_), _) => {}
+            (_, Some(cause)) => self.mode = Mode::Tripped(cause),
+            (_, None) => self.mode = Mode::Disabled,
         }
         self.snapshot = Snapshot::vented(self.snapshot.raw, self.snapshot.lengths);
     }

@@ -3,16 +3,12 @@
 use super::{Controller, Mode, Tracking};
 use crate::control::{Flags, Quantity, Sensors, Snapshot, TICK_SECONDS, Trip, Valves, law};
 use crate::model::Model;
-use crate::rig::{Channel, Limits, Range, Rig};
+use crate::rig::{Channel, Limits, Rig};
 use embedded_hal::digital::OutputPin;
 use embedded_hal::pwm::SetDutyCycle;
 
 /// A time step longer than this is a missed deadline.
 const DEADLINE_SECONDS: f32 = 1.5 * TICK_SECONDS;
-const DUTIES: Range = Range {
-    low: 0.0,
-    high: 1.0,
-};
 
 impl<const CHANNELS: usize, const NEURONS: usize> Controller<'_, CHANNELS, NEURONS> {
     /// Reads the sensors, runs [`Self::step`] and sets the valves.
@@ -24,21 +20,10 @@ impl<const CHANNELS: usize, const NEURONS: usize> Controller<'_, CHANNELS, NEURO
         &mut self,
         seconds: f32,
         emergency_stop: bool,
-        sensors: &mut impl Sensors<CHANNELS>,
+        sensors: &mut (impl Sensors<CHANNELS> + ?Sized),
         valves: &mut Valves<Pwm, Enable, CHANNELS>,
     ) {
-        let duties = self.step(seconds, emergency_stop, sensors.read());
-        self.apply(duties, valves);
-    }
-
-    /// Sets the valves to a result of [`Self::step`], and trips if that fails.
-    #[inline]
-    pub fn apply<Pwm: SetDutyCycle, Enable: OutputPin>(
-        &mut self,
-        duties: Option<[f32; CHANNELS]>,
-        valves: &mut Valves<Pwm, Enable, CHANNELS>,
-    ) {
-        let set = match duties {
+        let set = match self.step(seconds, emergency_stop, sensors.read()) {
             Some(duties) => valves.drive(&duties),
             None => valves.make_safe(),
         };
@@ -147,7 +132,8 @@ impl<const CHANNELS: usize, const NEURONS: usize> Controller<'_, CHANNELS, NEURO
         }
         let mut duties = snapshot.pressures;
         for (duty, channel) in duties.iter_mut().zip(channels) {
-            *duty = DUTIES.limit(channel.duty.at(*duty));
+            // The rig's check makes this a duty from 0 to 1.
+            *duty = channel.duty.at(*duty);
         }
         Ok(duties)
     }

@@ -30,11 +30,11 @@ pub fn is_late() -> bool {
 }
 
 /// The periods since the last tick, if one is due.
-pub(crate) fn due() -> Option<u32> {
+pub fn due() -> Option<u32> {
     Some(PENDING.load(SeqCst)).filter(|&periods| periods > 0)
 }
 
 /// Ends a tick, and says whether it was in time.
-pub(crate) fn finish() -> bool {
+pub fn finish() -> bool {
     PENDING.swap(0, SeqCst) <= 1
 }

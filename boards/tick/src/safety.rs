@@ -6,7 +6,7 @@ use crate::hal::pac::{GPIOB, TIM3};
 use core::convert::Infallible;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use cortex_m::interrupt;
-use cortex_m_rt::{ExceptionFrame, exception};
+use cortex_m_rt::exception;
 use elm_embedded::link::CHANNELS;
 use embedded_hal::digital::{ErrorType, OutputPin};
 
@@ -47,10 +47,11 @@ fn write_enable(high: bool) {
 }
 
 /// The enable pin. A tick that has overrun cannot raise it again.
-pub(crate) struct Enable(());
+pub struct Enable(());
 
 impl Enable {
-    pub(crate) fn new(pin: PB5) -> Self {
+    /// Makes the pin an output, and low.
+    pub fn new(pin: PB5) -> Self {
         pin.into_push_pull_output_in_state(PinState::Low);
         Self(())
     }
@@ -92,9 +93,21 @@ fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
     halt(|| defmt::error!("panic"))
 }
 
-#[exception]
-unsafe fn HardFault(frame: &ExceptionFrame) -> ! {
-    halt(|| defmt::error!("hard fault at {=u32:#x}", frame.pc()))
+/// The fault may be an overflow of the stack, so this starts a new one before it calls anything.
+#[unsafe(export_name = "HardFault")]
+#[unsafe(link_section = ".HardFault.user")]
+#[unsafe(naked)]
+extern "C" fn on_hard_fault() -> ! {
+    extern "C" fn halt_on_new_stack(old_stack: u32) -> ! {
+        halt(|| defmt::error!("hard fault, with its frame at {=u32:#x}", old_stack))
+    }
+    core::arch::naked_asm!(
+        "mov r0, sp",
+        "ldr r1, =_stack_start",
+        "mov sp, r1",
+        "b {}",
+        sym halt_on_new_stack,
+    )
 }
 
 #[exception]

@@ -1,0 +1,70 @@
+//! Flash, RAM, and the time to find a flipped bit. `--nocapture` shows the figures.
+
+use super::*;
+use crate::emulate::TIME_LIMIT;
+use crate::firmware::{Qemu, build};
+use crate::flash::{self, SETTINGS_ADDRESS};
+use clap::ValueEnum;
+use elm_embedded::control::SetPoint;
+
+#[test]
+fn each_board_fits_48_kib_of_flash_and_16_kib_of_ram_with_its_stack() {
+    // The emulated board runs the same code, and the plant too, so it needs no less stack.
+    let mut script = tracking();
+    script
+        .send(Command::Info, 0)
+        .send(Command::ReadRecord(0), 0)
+        .send(Command::Hold, 0);
+    script.send(Command::PushWaypoint([SetPoint::at_rest(0.25); 3], 0.1), 20);
+    let trace = Board::scripted(&image(), &script, None)
+        .unwrap()
+        .run()
+        .unwrap();
+    let stack = trace.last().unwrap().stack_bytes;
+
+    for board in flash::Board::value_variants() {
+        let elf = build(board.package(), &[]).unwrap();
+        let symbols = symbols(&elf);
+        let address = |name: &str| symbols.iter().find(|(_, symbol)| symbol == name).unwrap().0;
+        let flash = address("__sidata") + (address("__edata") - address("__sdata")) - 0x0800_0000;
+        let variables = address("__sheap") - address("__sdata");
+        println!(
+            "{}: {flash} B of flash, {variables} B of variables, {stack} B of stack",
+            board.package()
+        );
+        assert!((20_000..=48 * 1024).contains(&flash));
+        assert!(address("__sheap") - 0x2000_0000 <= 16 * 1024);
+        // An interrupt may come at the deepest point, and saves the FPU's registers too.
+        const FOR_INTERRUPTS: u32 = 512;
+        assert!(
+            stack > 2000
+                && stack + FOR_INTERRUPTS <= address("_stack_start") - address("_stack_end")
+        );
+        assert_eq!(address("_settings"), SETTINGS_ADDRESS);
+    }
+}
+
+#[test]
+fn every_flipped_bit_of_the_model_in_ram_trips_within_two_seconds() {
+    let sector = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(sector.path(), image()).unwrap();
+    let qemu = Qemu::new(&build("flipped-bits", &[]).unwrap()).unwrap();
+    let printed = qemu
+        .load(sector.path(), SETTINGS_ADDRESS)
+        .run(TIME_LIMIT)
+        .unwrap();
+    let printed = String::from_utf8(printed).unwrap();
+    let numbers: Vec<usize> = printed
+        .split_whitespace()
+        .map(|word| word.parse().unwrap())
+        .collect();
+    let [bits, missed, slowest] = numbers[..] else {
+        panic!("{printed}")
+    };
+    println!(
+        "{bits} bits flipped, {missed} of them padding; the slowest tripped in {slowest} ticks"
+    );
+    // Nothing reads the padding: a byte in each step of the check, and three after the activation.
+    assert_eq!(missed, 8 * (128 + 3));
+    assert!(bits > 16_000 && (1..=200).contains(&slowest));
+}
