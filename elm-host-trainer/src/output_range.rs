@@ -1,6 +1,6 @@
 //! The range of each output over the domain, by the prover's search.
 
-use crate::constraint::{Derivative, Inequality, Linear, Quantity, Region};
+use crate::constraint::{Bound, Derivative, Inequality, Linear, Quantity, Region};
 use crate::model::Model;
 use crate::proof::cell::Outline;
 use crate::proof::enclosure::examine;
@@ -11,6 +11,17 @@ use rayon::prelude::*;
 use std::time::Duration;
 
 impl Model {
+    /// The constant bounds that are proved on the whole domain.
+    fn proved_bounds(&self) -> impl Iterator<Item = Bound> {
+        let everywhere = self
+            .constraints()
+            .iter()
+            .filter(|c| self.is_proved() && c.conditions.is_empty());
+        everywhere
+            .flat_map(|constraint| &constraint.inequalities)
+            .filter_map(Inequality::as_bound)
+    }
+
     /// For each output, a range that the exact function provably stays in on the whole domain.
     ///
     /// It is wider than the true range by about a thousandth, or by more with many inputs.
@@ -53,7 +64,18 @@ impl Model {
                 }
                 found.floor
             });
-            [low, -high]
+            let mut range = [low, -high];
+            for bound in self
+                .proved_bounds()
+                .filter(|bound| bound.on == Derivative::new(output, &[]))
+            {
+                range = if bound.is_floor {
+                    [range[0].max(bound.value), range[1]]
+                } else {
+                    [range[0], range[1].min(bound.value)]
+                };
+            }
+            range
         };
         (0..self.outputs().len())
             .into_par_iter()

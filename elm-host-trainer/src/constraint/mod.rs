@@ -17,6 +17,7 @@ pub use lexer::quote_name;
 pub(crate) use linear::{Derivative, Inequality, Linear, Quantity};
 pub(crate) use number::exactly;
 pub(crate) use region::Region;
+pub(crate) use words::Bound;
 
 use crate::error::{Error, ErrorKind, Result};
 use elm_embedded::format::{MAX_INPUTS, MAX_OUTPUTS};

@@ -1,20 +1,23 @@
 //! Cutting planes: solve, look for the worst points, make them samples, and solve again.
 
-use super::Task;
 use super::demand::Demand;
 use super::programme::Programme;
 use super::row::{Features, Row};
+use super::{Task, conflict};
 use crate::basis::Basis;
 use crate::model::Network;
 use crate::proof::descent::Sample;
 use crate::proof::goal::Goal;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
+use std::time::Instant;
 
 const SCATTERED_PER_INPUT: usize = 32;
 const DESCENTS: usize = 12;
 /// Violated points that are taken as they are, beside the local minima.
 const EXTRA_SAMPLES: usize = 4;
+/// Most fits are done by then, and need not pay for a search for conflicts.
+const ROUNDS_BEFORE_DOUBT: u64 = 3;
 /// After this many rounds, what is still violated gets more slack each round.
 const PATIENCE: u64 = 10;
 const SLACK_GROWTH: f64 = 1.25;
@@ -89,15 +92,8 @@ impl<'a> Cutting<'a> {
         let violations = self.demands.par_iter().enumerate().map(|(place, demand)| {
             let (goal, outline) = (demand.goal(network), &demand.outline);
             // Two demands can conflict only where both have samples, so they try each other's.
-            let outputs = |demand: &Demand| {
-                demand
-                    .inequality
-                    .derivatives()
-                    .fold(0u16, |bits, d| bits | 1 << d.output)
-            };
             let binding = self.sites.iter().filter(|site| site.multiplier > 0.0);
-            let related =
-                binding.filter(|site| outputs(&self.demands[site.demand]) & outputs(demand) != 0);
+            let related = binding.filter(|site| demand.shares_output(&self.demands[site.demand]));
             let (own, others): (Vec<_>, Vec<_>) = related.partition(|site| site.demand == place);
             let borrowed = others
                 .iter()
@@ -164,28 +160,45 @@ impl<'a> Cutting<'a> {
 
     /// Solves for the samples so far, with less slack if need be. False if there is no room.
     pub fn solve(&mut self) -> bool {
-        loop {
-            let aims: Vec<_> = self
-                .sites
+        if self.round == ROUNDS_BEFORE_DOUBT && conflict::is_evident(self.task, &self.demands) {
+            return false;
+        }
+        if self.solve_for(Demand::aim) {
+            return true;
+        }
+        let mut cramped = self.pulling_demands();
+        if !self.solve_for(Demand::least_aim) {
+            return false;
+        }
+        while Instant::now() < self.task.deadline
+            && cramped
                 .iter()
-                .map(|site| self.demands[site.demand].aim())
-                .collect();
-            let solution = self.programme.solve(&aims);
-            for (site, multiplier) in self.sites.iter_mut().zip(solution.multipliers) {
-                site.multiplier = multiplier;
-            }
-            if let Some(read_out) = solution.read_out {
-                self.read_out = read_out;
+                .filter(|&&place| self.demands[place].narrow())
+                .count()
+                > 0
+        {
+            if self.solve_for(Demand::aim) {
                 return true;
             }
-            let narrowed = self
-                .pulling_demands()
-                .into_iter()
-                .filter(|&place| self.demands[place].narrow());
-            if narrowed.count() == 0 {
-                return false;
-            }
+            cramped = self.pulling_demands();
         }
+        false
+    }
+
+    fn solve_for(&mut self, aim: fn(&Demand) -> f64) -> bool {
+        let aims: Vec<_> = self
+            .sites
+            .iter()
+            .map(|site| aim(&self.demands[site.demand]))
+            .collect();
+        let solution = self.programme.solve(&aims);
+        for (site, multiplier) in self.sites.iter_mut().zip(solution.multipliers) {
+            site.multiplier = multiplier;
+        }
+        solution
+            .read_out
+            .map(|read_out| self.read_out = read_out)
+            .is_some()
     }
 
     /// The demands with a sample that binds, or that is part of a conflict.

@@ -65,6 +65,18 @@ impl Demand {
         Goal::new(network, &self.inequality, &self.outline)
     }
 
+    pub fn shares_output(&self, other: &Self) -> bool {
+        let names = |output| {
+            other
+                .inequality
+                .derivatives()
+                .any(|derivative| derivative.output == output)
+        };
+        self.inequality
+            .derivatives()
+            .any(|derivative| names(derivative.output))
+    }
+
     /// What must be proved.
     pub fn target(&self) -> f64 {
         self.margin + self.safety
@@ -72,7 +84,11 @@ impl Demand {
 
     /// What samples are held to.
     pub fn aim(&self) -> f64 {
-        self.target() + MARGIN_ALLOWANCE * self.margin + self.slack
+        self.least_aim() + self.slack
+    }
+
+    pub fn least_aim(&self) -> f64 {
+        self.target() + MARGIN_ALLOWANCE * self.margin
     }
 
     /// A point below this becomes a sample.

@@ -4,6 +4,8 @@ use clarabel::algebra::CscMatrix;
 use clarabel::solver::{DefaultSettings, DefaultSolver, IPSolver, NonnegativeConeT, SolverStatus};
 use nalgebra::{DMatrix, DVector};
 
+const NEARLY_FEASIBLE: f64 = 1e-6;
+
 pub(super) struct Shortest {
     /// None if the solver found no such v.
     pub step: Option<DVector<f64>>,
@@ -51,10 +53,14 @@ pub(super) fn solve(directions: DMatrix<f64>, floors: &[f64]) -> Shortest {
     solver.solve();
     let solution = &solver.solution;
     // An almost solved programme will do: its result is searched and proved like any other.
-    if !matches!(
-        solution.status,
-        SolverStatus::Solved | SolverStatus::AlmostSolved
-    ) {
+    let is_usable = match solution.status {
+        SolverStatus::Solved | SolverStatus::AlmostSolved => true,
+        SolverStatus::InsufficientProgress | SolverStatus::MaxIterations => {
+            solution.r_prim < NEARLY_FEASIBLE
+        }
+        _ => false,
+    };
+    if !is_usable {
         let multipliers = solution
             .z
             .iter()

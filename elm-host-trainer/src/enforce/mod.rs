@@ -129,7 +129,7 @@ pub(crate) fn fit_sampled(task: &Task, basis: &Basis, ridge: &RidgeProblem) -> R
     let demands = Demand::all(task, &task.relaxed_constraints()?)?;
     let mut cutting = Cutting::new(task, basis, Programme::new(ridge)?, demands);
     let mut feasible = true;
-    while feasible && cutting.round < ROUNDS {
+    while feasible && cutting.round < ROUNDS && Instant::now() < task.deadline {
         let network = cutting.network();
         let violations = cutting.violations(&network);
         if violations.iter().all(Vec::is_empty) {
@@ -250,22 +250,15 @@ pub(crate) fn explain_failure(
     sites: &[Site],
 ) {
     let Some(conflict) = conflict::find(task, pool, demands, sites) else {
-        let margin = proof
-            .constraints
-            .iter()
-            .filter(|c| c.verdict != Verdict::Proved)
-            .map(|c| c.rounding_margin);
-        let margin = margin.fold(0.0, f64::max);
-        let reason = format!(
-            "no read-out of these neurons was found that leaves room for the device's rounding, which needs a margin of {margin:.2e}; the constraints may conflict or leave too narrow a band: loosen one, or raise `keep` or `ridge` under [model]"
-        );
-        return give_up(
+        if Instant::now() >= task.deadline {
+            return give_up(proof, OUT_OF_TIME);
+        }
+        let pulling = sites.iter().filter(|site| site.multiplier > 0.0);
+        return blame(
             proof,
-            if Instant::now() < task.deadline {
-                &reason
-            } else {
-                OUT_OF_TIME
-            },
+            &pulling
+                .map(|site| demands[site.demand].constraint)
+                .collect(),
         );
     };
     give_up(proof, "the fit stopped at the conflict");
@@ -284,6 +277,28 @@ pub(crate) fn explain_failure(
         pool.neurons(),
         (conflict.weight_limit.log10() - 1e-9).floor().min(12.0),
     ));
+}
+
+/// Says that the constraints at the places `cramped` leave no room.
+fn blame(proof: &mut Proof, cramped: &BTreeSet<usize>) {
+    let outcomes = || cramped.iter().map(|&place| &proof.constraints[place]);
+    let margin = outcomes()
+        .map(|outcome| outcome.rounding_margin)
+        .fold(0.0, f64::max);
+    let texts: String = outcomes()
+        .map(|outcome| format!(" `{}`", outcome.text))
+        .collect();
+    let reason = format!(
+        "no read-out of these neurons was found that meets{texts} with room for the device's rounding ({margin:.2e}); widen a narrow band, loosen a bound, or raise `keep` or `ridge` under [model]"
+    );
+    give_up(proof, "the fit stopped at other constraints");
+    for &place in cramped {
+        (
+            proof.constraints[place].verdict,
+            proof.constraints[place].reason,
+        ) = (Verdict::Undecided, Some(reason.clone()));
+    }
+    proof.reason = Some(reason);
 }
 
 /// A violation by an unfinished candidate says where the fit was stuck, and refutes nothing.

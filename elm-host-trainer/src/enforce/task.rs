@@ -6,6 +6,7 @@ use crate::error::Result;
 use crate::model::{Column, Model, Network, Neuron, Provenance, STEPS};
 use elm_embedded::Activation;
 use nalgebra::DMatrix;
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 /// Everything that the constrained fit needs beside the hidden layer and the data's moments.
@@ -24,6 +25,8 @@ pub(crate) struct Task {
     /// Past this the verdict is undecided.
     pub deadline: Instant,
     pub provenance: Provenance,
+    /// Found once, when first needed.
+    pub conflict_is_evident: OnceLock<bool>,
 }
 
 impl Task {

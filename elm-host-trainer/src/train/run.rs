@@ -129,6 +129,7 @@ fn task(spec: &Spec, table: &Table, survey: &Survey, scaling: Scaling, seed: u64
         constraints: spec.constraints.clone(),
         activation: spec.model.activation,
         tolerance: spec.proof.tolerance,
+        conflict_is_evident: Default::default(),
         time_limit: spec.proof.time_limit,
         deadline: deadline(spec.proof.time_limit),
         provenance: Provenance::new(spec.sha256.clone(), survey.summary.sha256.clone(), seed),

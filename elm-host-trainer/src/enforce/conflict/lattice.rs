@@ -5,7 +5,6 @@
 //! the constraints become linear conditions on the outputs' values at the nodes of a lattice.
 
 use super::certificate::{Conflict, Term, check};
-use crate::basis::Basis;
 use crate::constraint::{Derivative, Inequality, Linear, exactly};
 use crate::enforce::Task;
 use crate::enforce::demand::Demand;
@@ -24,7 +23,7 @@ const FINEST_DIVISION: u32 = 16;
 /// The nodes along each input.
 struct Lattice(Vec<Vec<BigRational>>);
 
-pub(super) fn certify(task: &Task, pool: &Basis, demands: &[Demand]) -> Option<Conflict> {
+pub(super) fn certify(task: &Task, features: usize, demands: &[Demand]) -> Option<Conflict> {
     let inputs = task.inputs.len();
     let matters = |&input: &usize| {
         let ends = |demand: &Demand| demand.outline.exact.bounds[input].clone();
@@ -42,7 +41,7 @@ pub(super) fn certify(task: &Task, pool: &Basis, demands: &[Demand]) -> Option<C
     let sizes = ends.flat_map(|(input, x)| {
         [x.low, x.high].map(|end| task.scaling.scale_input(input, end).abs())
     });
-    let gain = 1.01 * sizes.fold(1.0, f64::max) * pool.features() as f64;
+    let gain = 1.01 * sizes.fold(1.0, f64::max) * features as f64;
     choices
         .take_while(|_| Instant::now() < task.deadline)
         .find_map(|axes| {
