@@ -1,4 +1,34 @@
 //! Fits extreme learning machines to data, and proves that physical constraints hold.
+//!
+//! ```
+//! use elm_host_trainer::data::Source;
+//! use elm_host_trainer::spec::Spec;
+//! use elm_host_trainer::train::{TrainOptions, train};
+//! use elm_host_trainer::{Model, Verdict, VerifyOptions, verify};
+//!
+//! let spec = r#"
+//!     inputs = ["length"]
+//!     outputs = ["pressure"]
+//!     constraints = ["d(pressure, length) >= 100"]
+//! "#;
+//! let rows = (0..=50).map(|step| 0.1 + 0.004 * f64::from(step)).map(|l| [l, 9e3 * l * l]);
+//! let mut options = TrainOptions::default();
+//! options.data = Some(Source::rows(&["length", "pressure"], rows));
+//! let training = train(&Spec::parse(spec, ".")?, &options)?;
+//! assert_eq!(training.proof.verdict, Verdict::Proved);
+//!
+//! // Anyone can put another question to the file alone.
+//! let model = Model::from_bytes(&training.model.to_bytes())?;
+//! let mut question = VerifyOptions::default();
+//! question.constraints.push("pressure <= 800".into());
+//! let answer = verify(&model, &question)?.proof;
+//! assert_eq!(answer.verdict, Verdict::Refuted);
+//! assert!(answer.constraints[0].witness.as_ref().is_some_and(|x| x[0] > 0.29));
+//! # Ok::<(), elm_host_trainer::Error>(())
+//! ```
+//!
+//! All that the `celm` command does is a call here, and none of them prints. Bad input is an
+//! [`Error`]; an unwelcome [`Verdict`] is a result.
 
 mod basis;
 pub mod c_export;
