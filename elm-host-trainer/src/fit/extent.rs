@@ -13,6 +13,8 @@ use nalgebra::DVector;
 const LEAST_REACH: f64 = 0.01;
 /// How far a neuron's argument may move between the two closest values of an input.
 const ACROSS_A_GAP: f64 = 3.0;
+/// With any number of inputs, refinement may make a neuron this steep.
+const STEEPEST_ANYWAY: f64 = 100.0;
 /// An output looks set, not measured, if it takes this many values, each about as often.
 const SET_LEVELS: std::ops::RangeInclusive<usize> = 3..=16;
 const FEWEST_ROWS_AT_A_LEVEL: usize = 8;
@@ -55,14 +57,14 @@ impl Extent {
             extent.reach.push(reach);
             // A switch has nothing between its two values.
             extent.steepest_along.push(if values.len() > 2 {
-                super::knob("GAP", ACROSS_A_GAP) * reach / gap
+                ACROSS_A_GAP * reach / gap
             } else {
                 f64::INFINITY
             });
         }
         let allowed =
             (0..rows.outputs.ncols()).map(|output| extent.steepest_between_levels(rows, output));
-        let anyway = (4.0 * steepest_drawn(inputs)).max(super::knob("CAP", 100.0));
+        let anyway = (4.0 * steepest_drawn(inputs)).max(STEEPEST_ANYWAY);
         extent.steepest = allowed.fold(0.0, f64::max).min(anyway);
         extent
     }

@@ -90,6 +90,14 @@ impl Guide {
         self.limits().next().is_none() && !self.has_signs()
     }
 
+    /// Whether a read-out of so many features is quickly found. Tied outputs are solved together.
+    pub fn is_quick(&self, features: usize) -> bool {
+        const MOST_WEIGHTS: usize = 600;
+        self.blocks
+            .iter()
+            .all(|block| block.limits.is_empty() || block.outputs.len() * features <= MOST_WEIGHTS)
+    }
+
     pub(super) fn has_signs(&self) -> bool {
         !self.signs.0.is_empty()
     }
@@ -137,7 +145,7 @@ impl Limit {
         let stiffness = if on_values {
             VALUE_STIFFNESS
         } else {
-            super::knob("STIFF", SLOPE_STIFFNESS)
+            SLOPE_STIFFNESS
         };
         let weight = (stiffness / self.bounds.len() as f64).sqrt() / size;
         let mut limit = self.clone();

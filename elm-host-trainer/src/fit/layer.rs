@@ -47,6 +47,12 @@ impl Layer {
     ///
     /// The ridge was chosen on fewer rows, and the same ridge lets weights grow as rows are added.
     pub fn limit_rounding(&mut self, sums: &Sums, guide: &Guide) {
+        let none = Guide::new(sums.cross.ncols(), Vec::new());
+        let guide = if guide.is_quick(self.basis.features()) {
+            guide
+        } else {
+            &none
+        };
         let estimate = |layer: &Self| rounding(&layer.basis, &layer.guided_read_out(sums, guide));
         let mut current = estimate(self);
         while current > ROUNDING_ALLOWANCE {

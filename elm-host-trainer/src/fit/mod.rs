@@ -86,12 +86,3 @@ fn emphasis(errors: &[f64]) -> Vec<f64> {
         .map(|error| (error + least).recip() / mean)
         .collect()
 }
-
-fn knob(name: &str, default: f64) -> f64 {
-    static KNOBS: std::sync::LazyLock<Vec<(String, f64)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?)))
-            .collect()
-    });
-    KNOBS.iter().find(|k| k.0 == name).map_or(default, |k| k.1)
-}

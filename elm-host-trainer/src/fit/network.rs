@@ -6,7 +6,6 @@
 use super::dense::{Cholesky, column, dot};
 use super::extent::Extent;
 use super::guide::Guide;
-use super::knob;
 use super::read_out::{Objective, ReadOut};
 use super::sums::Sums;
 use crate::basis::Basis;
@@ -16,6 +15,8 @@ use nalgebra::DMatrix;
 const TYPICAL_READ_OUT: f64 = 2.0;
 const TYPICAL_SLOPE: f64 = 1.5;
 const TYPICAL_BIAS: f64 = 4.0;
+/// Left alone, the evidence drifts toward huge weights on neurons' tails, which f32 cannot follow.
+const LARGEST_READ_OUT: f64 = 3.0;
 /// Past this size a slope's decay weakens. That favours neurons of few inputs, which may be steep.
 const LARGE_SLOPE: f64 = 1.0;
 /// Past this steepness a neuron's parameters move, and its bias may grow, in step with it.
@@ -86,7 +87,7 @@ impl Parameters {
     fn exposure(&self, place: usize) -> f64 {
         match place % self.each {
             0 => self.gentleness(place),
-            _ => 1.0 / (1.0 + (self.values[place] / knob("SPARSE", LARGE_SLOPE)).powi(2)),
+            _ => 1.0 / (1.0 + (self.values[place] / LARGE_SLOPE).powi(2)),
         }
     }
 }
@@ -159,18 +160,18 @@ impl Network {
         let variance = |errors: &f64| errors / spare.max(0.1 * sums.rows) + LEAST_NOISE;
         let variances: Vec<f64> = read_out.errors.iter().map(variance).collect();
         self.emphasis = super::emphasis(&variances);
-        let noise = knob("CAUTION", 1.0) * dot(&variances, &self.emphasis) / outputs;
+        let noise = dot(&variances, &self.emphasis) / outputs;
 
         // One imagined parameter of the typical size keeps each estimate finite.
-        let prior = knob("PRIOR", 1.0);
+
         let penalty = |determined: f64, squares: f64, typical: f64| {
-            noise * (determined + prior) / (squares + prior * typical * typical)
+            noise * (determined + 1.0) / (squares + typical * typical)
         };
         let weights = |output| &column(&read_out.weights, output)[first..];
         let squares = (0..variances.len())
             .map(|output| self.emphasis[output] * dot(weights(output), weights(output)));
         self.ridge = penalty(outputs * in_read_out, squares.sum(), TYPICAL_READ_OUT)
-            .max(noise / knob("MAXV", 1e9).powi(2));
+            .max(noise / LARGEST_READ_OUT.powi(2));
         self.decay[0] = penalty(0.0, 0.0, TYPICAL_BIAS);
         for (kind, decay) in self.decay.iter_mut().enumerate().skip(1) {
             let own = || {

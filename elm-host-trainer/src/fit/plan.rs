@@ -10,6 +10,8 @@ pub(crate) const MOST_KEPT: usize = 32;
 /// Rows × (columns of a refinement step)² × tracks that tuning may spend.
 /// It is counted and not timed, so that the clock never changes a model.
 const BUDGET: f64 = 1.2e9;
+/// Each split keeps the sums of the whole pool, so a pool past this size gets few splits.
+const LARGE_POOL: usize = 1200;
 /// Tuning looks at no fewer rows than this, if there are as many.
 const LEAST_ROWS: f64 = 6000.0;
 
@@ -66,7 +68,10 @@ impl Plan {
             Some(false) => (most as f64).powi(3),
             _ => rows * ((most * (pool.inputs() + 2)) as f64).powi(2),
         };
-        let affordable = super::knob("BUDGET", BUDGET) / track.max(1.0);
+        let mut affordable = BUDGET / track.max(1.0);
+        if pool.neurons() > LARGE_POOL {
+            affordable = affordable.min(4.0);
+        }
         let chooser = |unseen: FoldSet, most: usize| Chooser {
             unseen,
             validating: (0..count)

@@ -13,6 +13,11 @@ const BIP_MEAN: f64 = 0.2;
 const BIP_ROWS: usize = 512;
 /// The gentlest slope of a placed neuron, over inputs that span ±1.
 const GENTLEST: f64 = 1.0;
+/// The steepest of those that follow one input among several. Every row informs such a neuron.
+const STEEPEST_ON_AN_AXIS: f64 = 40.0;
+/// Where the rows vouch for no steeper slope than this, the whole pool is gentle: many placed
+/// neurons together could still build the steps that no single one may.
+const ONLY_GENTLE: f64 = 8.0;
 
 /// Random neurons tuned by batch intrinsic plasticity, with no linear term.
 ///
@@ -49,10 +54,15 @@ pub(crate) fn bip(inputs: &DMatrix<f64>, neurons: usize, mean: f64, rng: &mut im
 /// Half gentle neurons tuned by plasticity, and half of every scale, each centred on a row.
 pub(crate) fn draw(rows: &Rows, neurons: usize, rng: &mut impl Rng) -> Basis {
     let (inputs, dimensions, extent) = (&rows.inputs, rows.inputs.ncols(), Extent::of(rows));
-    let gentle = bip(inputs, neurons / 2, BIP_MEAN, rng);
+    let first_placed = if extent.steepest() <= ONLY_GENTLE {
+        neurons
+    } else {
+        neurons / 2
+    };
+    let gentle = bip(inputs, first_placed, BIP_MEAN, rng);
     let mut weights = gentle.weights.resize_vertically(neurons, 0.0);
     let mut bias = gentle.bias.resize_vertically(neurons, 0.0);
-    for neuron in neurons / 2..neurons {
+    for neuron in first_placed..neurons {
         // Real effects often involve one or two inputs, which a dense direction would blur.
         let involved = [1, 2, dimensions, dimensions][neuron % 4].min(dimensions);
         let mut direction = DVector::<f64>::zeros(dimensions);
@@ -60,7 +70,7 @@ pub(crate) fn draw(rows: &Rows, neurons: usize, rng: &mut impl Rng) -> Basis {
             direction[input] = rng.sample(StandardNormal);
         }
         let steepest = if involved == 1 && dimensions > 1 {
-            super::knob("AXIS", 40.0)
+            STEEPEST_ON_AN_AXIS
         } else {
             steepest_drawn(involved)
         };

@@ -25,6 +25,8 @@ pub(super) const COSTLY_INPUTS: usize = 4;
 /// Random descents of the prover's tree of cells, for each limit, and how deep they go at most.
 const DESCENTS: usize = 12;
 const DEEPEST: usize = 24;
+/// The share of the slack at its centre that a cell has left at its tightest point, about.
+const USABLE_SLACK: f64 = 0.15;
 /// The least room between a fit and its bound, in scaled units, over any stretch that matters.
 const LEAST_SLACK: f64 = 0.002;
 
@@ -67,9 +69,12 @@ pub(super) fn proof_seconds(basis: &Basis, read_out: &DMatrix<f64>, guide: &Guid
         return 0.0;
     }
     // The prover's polynomials have about this degree, and a cell costs in step with their terms.
-    let degree = (30 / inputs)
-        .clamp(3, 6)
-        .max(if inputs < 10 { 4 } else { 3 });
+    let degree = match inputs {
+        ..=4 => 6,
+        5..=6 => 5,
+        7..=9 => 4,
+        _ => 3,
+    };
     let monomials = (1..=degree).fold(1.0, |count, power| {
         count * (inputs + power) as f64 / power as f64
     });
@@ -158,10 +163,7 @@ fn cells(basis: &Basis, read_out: &DMatrix<f64>, limit: &Limit, degree: usize) -
                     }
                 }
             }
-            if error
-                <= (super::knob("SLACK", 0.15) * slack)
-                    .max(super::knob("LSLACK", LEAST_SLACK) * size)
-            {
+            if error <= (USABLE_SLACK * slack).max(LEAST_SLACK * size) {
                 break;
             }
             let widest = (0..centre.len())

@@ -5,7 +5,6 @@
 use super::dense::{Cholesky, column, dot};
 use super::extent::Extent;
 use super::guide::Guide;
-use super::knob;
 use super::network::{Network, Parameters};
 use super::quadratic::{Quadratic, extended_sums};
 use super::read_out::ReadOut;
@@ -114,7 +113,7 @@ impl Refiner<'_> {
         network.damping = network.damping.clamp(FIRST_DAMPING[0], FIRST_DAMPING[1]);
         for round in 0..steps.div_ceil(ROUND) {
             let gain = self.round(network, &mut solved);
-            if network.basis.neurons() == 0 || (round > 0 && gain < knob("SETTLED", SETTLED)) {
+            if network.basis.neurons() == 0 || (round > 0 && gain < SETTLED) {
                 break;
             }
         }
@@ -173,7 +172,7 @@ impl Refiner<'_> {
             });
             let Some(better) = better else { break };
             (network.basis, *solved) = better;
-            if cost(&network.basis, solved) > current * (1.0 - 0.1 * knob("SETTLED", SETTLED)) {
+            if cost(&network.basis, solved) > current * (1.0 - 0.1 * SETTLED) {
                 break;
             }
         }

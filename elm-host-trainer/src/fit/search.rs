@@ -3,7 +3,6 @@
 //! A loss is the logarithm of a mean squared error, so 0.01 is half a percent of RMSE.
 
 use super::folds::FoldSet;
-use super::knob;
 use super::price::ROUNDING_ALLOWANCE;
 use super::sums::Sums;
 use super::track::{Ground, Method, Neurons, Rung, Steering, Track};
@@ -20,7 +19,7 @@ const ALWAYS_TRIED: usize = 6;
 const STEADY_ROWS: f64 = 20.0;
 /// The loss for each factor of e by which rounding or the proof exceeds its allowance.
 const ROUNDING_OVERRUN: f64 = 4.0;
-const PROOF_OVERRUN: f64 = 2.0;
+pub(super) const PROOF_OVERRUN: f64 = 2.0;
 /// Within its allowance, a proof costs this much for each factor of e past a wait that nobody notices.
 const WAITING: f64 = 0.015;
 const UNNOTICED_SECONDS: f64 = 0.1;
@@ -73,7 +72,7 @@ pub(super) fn best(candidates: &[Candidate]) -> Option<Candidate> {
 
 /// The smallest candidate that is about as good as the best.
 pub(super) fn smallest_good(candidates: &[Candidate]) -> Option<Candidate> {
-    let limit = best(candidates)?.loss + knob("ASWELL", AS_WELL);
+    let limit = best(candidates)?.loss + AS_WELL;
     let good = candidates
         .iter()
         .copied()
@@ -180,7 +179,7 @@ impl<'a> Search<'a> {
             }
         }
         let handicap = if method.neurons == Neurons::Refined {
-            knob("HANDICAP", REFINEMENT_HANDICAP)
+            REFINEMENT_HANDICAP
         } else {
             0.0
         };
@@ -227,7 +226,7 @@ impl<'a> Search<'a> {
                 let (early, late) = seen[request].split_at((rung + 1).saturating_sub(PATIENCE));
                 let loss = |candidates| best(candidates).map_or(f64::INFINITY, |best| best.loss);
                 let is_worth_trying = loss(late) < loss(early) - AS_WELL
-                    || size < knob("TRIED", ALWAYS_TRIED as f64) as usize
+                    || size < ALWAYS_TRIED
                     || (rung < rival.rung && loss(early) > rival.loss + AS_WELL);
                 rival.loss == f64::NEG_INFINITY
                     || (is_worth_trying && latest.for_proof < PROOF_OVERRUN)

@@ -227,7 +227,10 @@ impl<'a> Track<'a> {
         let (pool, rows) = (ground.pool, ground.folds.without(self.held));
         let refiner = ground.refiner(&rows, self.method.steering);
         let mut network = Network::new(
-            affine(pool.inputs()),
+            Basis {
+                linear: pool.linear,
+                ..affine(pool.inputs())
+            },
             rows.outputs.ncols(),
             ground.ridge.unwrap_or(0.0),
         );
@@ -256,7 +259,7 @@ impl<'a> Track<'a> {
         }
         let solved = refiner.refine(
             &mut network,
-            super::knob("STEPS", STEPS as f64) as usize,
+            STEPS,
             self.last.as_ref().map(|last| &last.read_out),
         );
         (network, solved)

@@ -3,12 +3,11 @@
 use super::extent::Extent;
 use super::folds::{FoldSet, Folds};
 use super::guide::Guide;
-use super::knob;
 use super::layer::Layer;
 use super::plan::{Plan, Size};
 use super::price::{COSTLY_INPUTS, proof_seconds};
 use super::rows::Rows;
-use super::search::{Candidate, Chooser, Request, Search, best, smallest_good};
+use super::search::{Candidate, Chooser, PROOF_OVERRUN, Request, Search, best, smallest_good};
 use super::sums::Sums;
 use super::track::{Ground, Method, Neurons, Steering, without_idle};
 use crate::basis::Basis;
@@ -247,25 +246,6 @@ impl Plan {
         let pick =
             |((chooser, mut free), mut guided): ((&Chooser, Vec<Candidate>), Vec<Candidate>)| {
                 guided.retain(|candidate| rungs.contains(&candidate.rung));
-                if chooser.unseen == self.choosers[self.choosers.len() - 1].unseen
-                    && knob("SHOW", 0.0) > 0.0
-                {
-                    eprintln!("free {:?}", best(&free));
-                    guided.iter().for_each(|c| {
-                        eprintln!(
-                            "{:?} {:?} {} {:.3} {:.3} proof {:.3}",
-                            c.method.neurons,
-                            c.method.steering,
-                            self.sizes[c.rung],
-                            c.loss,
-                            c.loss - c.for_proof,
-                            search
-                                .rung(chooser.splits().next().unwrap(), c.method, c.rung)
-                                .price
-                                .proof
-                        )
-                    });
-                }
                 let refined = guided
                     .iter()
                     .filter(|candidate| candidate.method.neurons == Neurons::Refined);
@@ -353,17 +333,14 @@ impl Plan {
         if refined {
             let start = network.clone();
             let steps = if steering == pick.method.steering {
-                knob("FINAL", FINAL_STEPS as f64) as usize
+                FINAL_STEPS
             } else {
                 FREE_STEPS
             };
             let read_out = refiner.refine(&mut network, steps, None).read_out;
             // More rows may have made the neurons too steep to prove.
             let seconds = proof_seconds(&network.basis, &read_out.weights, refiner.guide);
-            if held == FoldSet::NONE && knob("SHOW", 0.0) > 0.0 {
-                eprintln!("final {seconds}");
-            }
-            if search.for_proof(seconds) > pick.for_proof + 2.0 {
+            if search.for_proof(seconds) > pick.for_proof + PROOF_OVERRUN {
                 network = start;
             }
         }

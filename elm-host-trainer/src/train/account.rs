@@ -8,7 +8,7 @@ use crate::enforce::Task;
 use crate::outcome::Proof;
 
 /// Constraints fight the data when they raise the error by this factor, held out and in training.
-const FIGHT: f64 = 1.1;
+const FIGHT: f64 = 1.15;
 /// A proof's cost in error is worth a word from this factor on.
 const PAID: f64 = 1.01;
 /// For each percent of those factors, a rise must also be this share of the output's spread.
@@ -85,6 +85,20 @@ impl Account<'_> {
     }
 }
 
+fn relaxation(task: &Task, proof: &Proof) -> Option<Warning> {
+    let (written, relaxed) = (
+        task.constraints.first()?.text(),
+        &proof.constraints.first()?.text,
+    );
+    (task.tolerance > 0.0).then(|| Warning {
+        kind: WarningKind::Relaxed,
+        message: format!(
+            "`tolerance = {}` relaxes every bound, and the verdict is about the relaxed ones: `{written}` became `{relaxed}`",
+            task.tolerance
+        ),
+    })
+}
+
 /// The texts of the binding constraints that name an output.
 fn binding<'a>(task: &'a Task, proof: &Proof, output: usize) -> Vec<&'a str> {
     let binding =
@@ -128,6 +142,7 @@ pub(super) fn account(
         (false, Some(_)) => "a wider margin or a stiffer network",
         (false, None) => "fewer or gentler neurons",
     };
+    warnings.extend(relaxation(task, &enforced.proof));
     let of_output = |output: usize| {
         let (column, spread) = (&task.outputs[output], task.scaling.output_scale[output]);
         let [low, high] = survey.ranges[task.inputs.len() + output];
@@ -157,4 +172,48 @@ pub(super) fn account(
         account.errors
     };
     (0..task.outputs.len()).map(of_output).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn account(held_out: f64, unspent: f64) -> Account<'static> {
+        Account {
+            errors: OutputErrors {
+                output: "p".to_owned(),
+                held_out,
+                unconstrained: 10.0,
+                linear: 40.0,
+                training: held_out,
+            },
+            unit: "mbar",
+            spread: 100.0,
+            range: 400.0,
+            unspent: [unspent; 2],
+            free: 10.0,
+        }
+    }
+
+    #[test]
+    fn what_the_proof_cost_is_not_blamed_on_the_constraints() {
+        let paid = account(15.0, 10.5);
+        assert!(
+            paid.proof_cost("a margin")
+                .unwrap()
+                .message
+                .contains("`p` from 10.5 to 15 mbar")
+        );
+        assert!(paid.fight(&["p >= 0"]).is_none());
+
+        let fought = account(15.0, 15.0);
+        assert!(fought.proof_cost("a margin").is_none());
+        assert!(
+            fought
+                .fight(&["p >= 0"])
+                .unwrap()
+                .message
+                .contains("`p` from 10 to 15 mbar")
+        );
+    }
 }

@@ -98,7 +98,15 @@ pub(super) fn measure(
                     sums: &layer.with_signs(&sums, guide),
                 })?))
             };
-        let constrained = errors(&choice.guided, &|fit| fit.sampled())?;
+        // Searching hundreds of neurons for violations would take longer than the proof itself.
+        // The guide's stiff penalty gives nearly the same error.
+        let is_guided = whole_pool.is_some()
+            && !guide.is_empty()
+            && guide.is_quick(choice.guided.basis.features());
+        let constrained = errors(&choice.guided, &|fit| match is_guided {
+            true => Ok(fit.layer.guided_read_out(fit.sums, guide)),
+            false => fit.sampled(),
+        })?;
         let unconstrained = match task.constraints[..] {
             [] => constrained.clone(),
             _ => errors(&choice.free, &|fit| Ok(fit.free()))?,

@@ -23,6 +23,8 @@ pub enum WarningKind {
     ConstraintsFightData,
     /// The proof needed a margin or a structure that raised the error.
     ProofCost,
+    /// A positive tolerance relaxed the constraints, so less is proved than was written.
+    Relaxed,
     /// The device's rounding is large beside a column's range.
     Rounding,
 }

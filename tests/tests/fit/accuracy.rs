@@ -165,3 +165,23 @@ fn a_score_gives_the_three_errors() {
         assert!((found - expected).abs() < 1e-4);
     }
 }
+
+#[test]
+fn a_steep_end_is_followed_with_every_seed() {
+    let truth = |x: f64| (x + 0.002).ln() / 8.0 - (1.003 - x).ln() / 30.0 + 0.1 * x;
+    let rows = |offset: f64| {
+        Data(
+            (0..400)
+                .map(|row| (f64::from(row) + offset) / 400.0)
+                .map(|x| vec![x, truth(x)])
+                .collect(),
+        )
+    };
+    for seed in 0..4 {
+        let training = rows(0.0).train(&format!(
+            "constraints = ['d(y, x1) >= 0.005']\ndomain.x1 = [0, 1]\nmodel.seed = {seed}"
+        ));
+        assert!(rows(0.5).error_of(&training.model) < 1e-3, "seed {seed}");
+        assert!(training.model.error_bound().unwrap().values[0] < 1e-3);
+    }
+}

@@ -119,3 +119,14 @@ fn a_wrong_constraint_on_real_data_fights() {
             .contains("d(pressure_Pa, height_mm) >= 10")
     );
 }
+
+#[test]
+fn a_tolerance_says_what_it_relaxed() {
+    let training =
+        Data::draw(60, 2, 0.1, 0, hill).train("constraints = ['y <= 1']\nproof.tolerance = 0.25");
+    assert!(
+        warning(&training, WarningKind::Relaxed)
+            .unwrap()
+            .contains("`y <= 1` became `y <= 1.25`")
+    );
+}
