@@ -1,12 +1,12 @@
 //! A model of fixed capacity, for firmware.
 
-use crate::check::{self, Step, Violation};
+use crate::check::{self, Term, Violation};
 use crate::format::{LoadError, ModelFile};
 use crate::kernel::{Evaluation, EvaluationError, Kernel, Neuron, Values};
 
 /// A loaded model with room for any shape up to these capacities.
 ///
-/// `STEPS` is the room for the on-line check, which takes about one step per term.
+/// `STEPS` is the room for the on-line check, a step for each term, `abs`, edge and inequality.
 #[derive(Clone, Debug)]
 pub struct Model<
     const INPUTS: usize,
@@ -18,8 +18,8 @@ pub struct Model<
     pub(crate) kernel: Kernel<INPUTS, OUTPUTS>,
     pub(crate) neurons: [Neuron<INPUTS, OUTPUTS>; NEURONS],
     pub(crate) neuron_count: usize,
-    pub(crate) steps: [Step; STEPS],
-    pub(crate) step_count: usize,
+    pub(crate) terms: [Term; STEPS],
+    pub(crate) term_count: usize,
 }
 
 impl<const INPUTS: usize, const OUTPUTS: usize, const NEURONS: usize, const STEPS: usize>
@@ -30,8 +30,8 @@ impl<const INPUTS: usize, const OUTPUTS: usize, const NEURONS: usize, const STEP
         kernel: Kernel::EMPTY,
         neurons: [Neuron::ZERO; NEURONS],
         neuron_count: 0,
-        steps: [Step::ZERO; STEPS],
-        step_count: 0,
+        terms: [Term::ZERO; STEPS],
+        term_count: 0,
     };
 
     /// Loads the bytes of a model file, if it is intact, fits, and is proved for this arithmetic.
@@ -68,8 +68,7 @@ impl<const INPUTS: usize, const OUTPUTS: usize, const NEURONS: usize, const STEP
         if neuron_count > NEURONS {
             return Err(LoadError::TooManyNeurons);
         }
-        let step_count = file.steps().count();
-        if step_count > STEPS {
+        if file.steps().count() > STEPS {
             return Err(LoadError::TooManySteps);
         }
         let mut slots = self.neurons.iter_mut();
@@ -79,10 +78,12 @@ impl<const INPUTS: usize, const OUTPUTS: usize, const NEURONS: usize, const STEP
                 *slot = neuron;
             }
         })?;
-        for (slot, step) in self.steps.iter_mut().zip(file.steps()) {
-            *slot = step;
+        (self.neuron_count, self.term_count) = (neuron_count, 0);
+        let terms = Term::compile::<INPUTS, OUTPUTS>(file.steps());
+        for (slot, term) in self.terms.iter_mut().zip(terms) {
+            *slot = term;
+            self.term_count += 1;
         }
-        (self.neuron_count, self.step_count) = (neuron_count, step_count);
         Ok(())
     }
 
@@ -112,10 +113,8 @@ impl<const INPUTS: usize, const OUTPUTS: usize, const NEURONS: usize, const STEP
     ///
     /// A proved model never fails this, unless memory or the processor has.
     pub fn check(&self, point: &Evaluation<INPUTS, OUTPUTS>) -> Result<(), Violation> {
-        check::run(
-            self.steps.get(..self.step_count).unwrap_or(&self.steps),
-            point,
-        )
+        let terms = self.terms.get(..self.term_count).unwrap_or(&self.terms);
+        check::run_terms(terms.iter(), point)
     }
 
     fn used_neurons(&self) -> &[Neuron<INPUTS, OUTPUTS>] {

@@ -1,7 +1,7 @@
 //! A rolling CRC of the loaded model and the activation table: a slice each tick.
 
 use crate::activation::table::CUBICS;
-use crate::check::Step;
+use crate::check::Term;
 use crate::kernel::{Kernel, Neuron};
 use crate::model::Model;
 
@@ -123,8 +123,8 @@ fn add_model<const CHANNELS: usize, const NEURONS: usize>(
         kernel,
         neurons,
         neuron_count,
-        steps,
-        step_count,
+        terms,
+        term_count,
     }) = model
     else {
         return crc;
@@ -147,14 +147,14 @@ fn add_model<const CHANNELS: usize, const NEURONS: usize>(
         STEPS_FROM..DOMAIN_AT => {
             // Left to itself, the compiler folds the index into each load, at two cycles apiece.
             let index = core::hint::black_box(cursor - STEPS_FROM);
-            add_share(crc, steps, (index, STEP_TICKS), add_step)
+            add_share(crc, terms, (index, STEP_TICKS), add_term)
         }
         DOMAIN_AT => {
             let crc = crc.count(*inputs).count(*outputs).word(*activation as u32);
             crc.floats(low).floats(high).floats(centre)
         }
         _ => {
-            let crc = crc.count(*neuron_count).count(*step_count);
+            let crc = crc.count(*neuron_count).count(*term_count);
             crc.floats(linear.as_flattened()).floats(bias)
         }
     }
@@ -171,14 +171,14 @@ fn add_neuron<const CHANNELS: usize>(crc: Crc, neuron: &Neuron<CHANNELS, CHANNEL
 }
 
 #[inline(always)]
-fn add_step(crc: Crc, step: &Step) -> Crc {
-    let Step {
-        operation,
-        row,
-        column,
+fn add_term(crc: Crc, term: &Term) -> Crc {
+    let Term {
         factor,
-    } = step;
-    let packed = u32::from_le_bytes([operation.0, *row, *column, 0]);
+        operand,
+        then,
+        constraint,
+    } = term;
+    let packed = u32::from(*operand) | u32::from(then.0) << 16 | u32::from(*constraint) << 24;
     crc.word(packed).word(factor.to_bits())
 }
 

@@ -1,4 +1,4 @@
-use crate::network::Network;
+use crate::network::{Network, Random};
 use elm_embedded::check::{self, Operation, Step};
 use elm_embedded::{Activation, Evaluation};
 
@@ -80,4 +80,49 @@ fn nan_and_an_index_past_the_shape_fail() {
         [0, 1, 2].map(|row| violated(&value(row), &point)),
         [Some(0), None, Some(0)]
     );
+}
+
+/// The steps one at a time, as [`Operation`] documents them.
+fn interpret(steps: &[Step], point: &Evaluation<2, 2>) -> Option<u8> {
+    let (mut sum, mut floor, mut outside) = (0.0f32, 0.0f32, false);
+    for step in steps {
+        let (row, column) = (usize::from(step.row), usize::from(step.column));
+        match step.operation {
+            Operation::CONSTANT => sum += step.factor,
+            Operation::INPUT => sum += step.factor * point.inputs[column],
+            Operation::VALUE => sum += step.factor * point.values[row],
+            Operation::SLOPE => sum += step.factor * point.jacobian[row][column],
+            Operation::ONLY_IF => (sum, outside) = (0.0, outside || sum < 0.0),
+            Operation::SUBTRACT_ABS => (sum, floor) = (0.0, floor + sum.abs()),
+            _ if outside || sum >= floor => (sum, floor, outside) = (0.0, 0.0, false),
+            _ => return Some(step.row),
+        }
+    }
+    None
+}
+
+#[test]
+fn any_order_of_steps_gives_what_is_documented() {
+    let operations = [
+        Operation::CONSTANT,
+        Operation::INPUT,
+        Operation::VALUE,
+        Operation::SLOPE,
+        Operation::ONLY_IF,
+        Operation::SUBTRACT_ABS,
+        Operation::REQUIRE,
+    ];
+    let (point, mut random, mut violations) = (point(), Random(4), 0);
+    let mut below = |end: u8| random.between(0.0, end.into()) as u8 % end;
+    for _ in 0..50_000 {
+        let steps = (0..below(14)).map(|_| {
+            let operation = operations[usize::from(below(7))];
+            step(operation, below(2), below(2), f32::from(below(7)) - 3.0)
+        });
+        let steps: Vec<Step> = steps.collect();
+        let expected = interpret(&steps, &point);
+        assert_eq!(violated(&steps, &point), expected, "{steps:?}");
+        violations += usize::from(expected.is_some());
+    }
+    assert!((5_000..45_000).contains(&violations), "{violations}");
 }

@@ -2,7 +2,7 @@
 
 use super::{Controller, Mode, Monitor};
 use crate::activation::Activation;
-use crate::check::{Operation, Step};
+use crate::check::{Operation, Term};
 use crate::control::{State, TICK_HZ, TICK_SECONDS};
 use crate::kernel::{Kernel, Neuron};
 use crate::model::Model;
@@ -13,13 +13,9 @@ type Network = Model<3, 3, 32>;
 const READINGS: Option<[f32; 3]> = Some([0.5; 3]);
 
 fn network() -> Network {
-    let step = |operation| Step {
-        operation,
-        factor: 1.0,
-        ..Step::ZERO
-    };
-    let mut steps = [Step::ZERO; 128];
-    steps[..2].copy_from_slice(&[step(Operation::SLOPE), step(Operation::REQUIRE)]);
+    // The first slope is not negative.
+    let mut terms = [Term::ZERO; 128];
+    (terms[0].factor, terms[0].then) = (1.0, Operation::REQUIRE);
     let neuron = Neuron {
         bias: 0.1,
         weights: [3.0, 1.0, 2.0],
@@ -38,8 +34,8 @@ fn network() -> Network {
         },
         neurons: [neuron; 32],
         neuron_count: 32,
-        steps,
-        step_count: 2,
+        terms,
+        term_count: 1,
     }
 }
 
@@ -113,16 +109,17 @@ fn flip(model: &mut Network, mut bit: u32) -> bool {
         numbers.extend([&mut neuron.bias]);
         numbers.extend(neuron.weights.iter_mut().chain(&mut neuron.read_out));
     }
-    for step in &mut model.steps {
-        numbers.extend([&mut step.factor]);
-        for byte in [&mut step.operation.0, &mut step.row, &mut step.column] {
+    for term in &mut model.terms {
+        numbers.extend([&mut term.factor]);
+        term.operand ^= mask(16) as u16;
+        for byte in [&mut term.then.0, &mut term.constraint] {
             *byte ^= mask(8) as u8;
         }
     }
     for number in numbers {
         *number = f32::from_bits(number.to_bits() ^ mask(32) as u32);
     }
-    let sizes = [&mut model.neuron_count, &mut model.step_count];
+    let sizes = [&mut model.neuron_count, &mut model.term_count];
     for count in sizes
         .into_iter()
         .chain([&mut kernel.inputs, &mut kernel.outputs])

@@ -64,7 +64,7 @@ fn every_flipped_bit_of_the_model_in_ram_trips_within_two_seconds() {
     println!(
         "{bits} bits flipped, {missed} of them padding; the slowest tripped in {slowest} ticks"
     );
-    // Nothing reads the padding: a byte in each step of the check, and three after the activation.
-    assert_eq!(missed, 8 * (128 + 3));
+    // Nothing reads the padding: three bytes after the activation.
+    assert_eq!(missed, 8 * 3);
     assert!(bits > 16_000 && (1..=200).contains(&slowest));
 }
