@@ -25,8 +25,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<()> {
     let example = networks::example()?;
-    let rows = contest::run(&example)?;
     let tick = tick::measure(&example)?;
+    let rows = contest::run(&example)?;
     let counts_of = |gated_only: bool| -> Counts {
         let rows = rows.iter().filter(|row| row.is_ours || !gated_only);
         rows.flat_map(Row::counts)

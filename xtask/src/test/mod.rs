@@ -59,6 +59,7 @@ fn lint(firmware: &[String]) -> Result<()> {
     clippy("", &["--workspace", "--all-targets"])?;
     // Only this target compiles the assembly kernel.
     clippy("", &["-p", "elm-embedded", "--target", TARGET, FEATURES])?;
+    clippy("fuzz", &["--all-targets"])?;
     for package in firmware {
         clippy("boards", &["--release", "-p", package])?;
     }
