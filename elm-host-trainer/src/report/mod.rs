@@ -41,8 +41,7 @@ pub fn render(training: &Training) -> String {
         coverage::inputs,
         device::rounding,
         record::limits,
-        record::provenance,
-        record::sign_off,
+        record::signed,
     ];
     let body: Html = sections.iter().map(|section| section(&run)).collect();
     // The footer ties each printed page to the model. It is CSS, so it holds none of the user's text.

@@ -2,6 +2,7 @@
 
 use super::label;
 use super::number::extent;
+use super::plot::Axis;
 use super::slice::Rule;
 use crate::constraint::Constraint;
 use crate::model::Model;
@@ -72,14 +73,19 @@ impl<'a> Run<'a> {
             .unwrap_or_else(sampled)
     }
 
-    /// The greatest less the least value of an output in all the data.
+    /// The greatest less the least value of an output in the sample. The reader's own range
+    /// takes in rows outside the domain, which would flatter an error that is given as a share of it.
     pub fn output_span(&self, output: usize) -> f64 {
-        let range = self
-            .training
-            .data
-            .ranges
-            .get(self.model.inputs().len() + output);
-        range.map_or(f64::NAN, |[low, high]| high - low)
+        let [low, high] = extent(self.training.sample.outputs.iter().map(|row| row[output]));
+        high - low
+    }
+
+    /// An axis for an input's domain.
+    pub fn axis(&self, input: usize) -> Axis {
+        Axis::new(
+            label::axis_title(&self.model.inputs()[input]),
+            self.model.domain()[input],
+        )
     }
 
     /// Failed constraints, then binding ones, then the rest; within each kind, in the spec's order.

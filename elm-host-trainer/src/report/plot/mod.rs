@@ -37,8 +37,10 @@ pub(super) enum Mark {
     Floor(Vec<Point>),
     Ceiling(Vec<Point>),
     /// A thin line to measure against.
-    Guide([Point; 2]),
+    Guide(Vec<Point>),
     Dots(Vec<Point>, RGBColor),
+    /// A filled polygon.
+    Area(Vec<Point>, RGBAColor),
     /// Rectangles by opposite corners, filled.
     Patches(Vec<[Point; 2]>, RGBAColor),
     /// Likewise, outlined.
@@ -149,12 +151,15 @@ impl Plot {
             Mark::Guide(ends) => chart.draw_series(self.paths(ends, INK.stroke_width(3))),
             Mark::Dots(points, colour) => {
                 let (radius, opacity) = if points.len() > 400 {
-                    (6, 0.35)
+                    (7, 0.4)
                 } else {
                     (8, 0.55)
                 };
                 let dot = |&point| Circle::new(point, radius, colour.mix(opacity).filled());
                 chart.draw_series(points.iter().filter(is_inside).map(dot))
+            }
+            Mark::Area(corners, colour) => {
+                chart.draw_series([Polygon::new(corners.clone(), colour)])
             }
             Mark::Patches(corners, colour) => {
                 chart.draw_series(rectangles(corners, colour.filled()))

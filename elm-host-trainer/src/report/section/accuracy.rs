@@ -74,7 +74,11 @@ fn baselines(run: &Run<'_>) -> Html {
     table(
         &[
             "Output",
-            "This model",
+            if run.training.succeeded() {
+                "This model"
+            } else {
+                "Last candidate"
+            },
             "Unconstrained fit",
             "Linear fit",
             "Of the range",
@@ -129,7 +133,7 @@ fn figures(run: &Run<'_>, rows: &[Row<'_>], output: usize) -> [Html; 3] {
             places.into_iter().zip(residuals.iter().copied()).collect(),
             MODEL,
         );
-        let marks = vec![dots, Mark::Guide([(x.low, 0.0), (x.high, 0.0)])];
+        let marks = vec![dots, Mark::Guide(vec![(x.low, 0.0), (x.high, 0.0)])];
         Plot {
             x,
             y: Axis::new(titled("residual", &column.unit), [-largest, largest]),
@@ -146,19 +150,14 @@ fn figures(run: &Run<'_>, rows: &[Row<'_>], output: usize) -> [Html; 3] {
             pairs.iter().map(|(predicted, _)| *predicted).collect(),
         ),
     };
-    let rows_per_dot = run.training.data.rows as f64 / rows.len() as f64;
-    let by_order = against(
-        "row".into(),
-        (0..rows.len())
-            .map(|index| 1.0 + index as f64 * rows_per_dot)
-            .collect(),
-    );
+    let shares = (0..rows.len()).map(|index| 100.0 * (index as f64 + 0.5) / rows.len() as f64);
+    let by_order = against("place in the file (%)".into(), shares.collect());
     let agreement = Plot {
         x: Axis::new(title("predicted"), [low, high]),
         y: Axis::new(title("measured"), [low, high]),
         marks: vec![
             Mark::Dots(pairs, MODEL),
-            Mark::Guide([(low, low), (high, high)]),
+            Mark::Guide(vec![(low, low), (high, high)]),
         ],
     };
     [
@@ -167,6 +166,6 @@ fn figures(run: &Run<'_>, rows: &[Row<'_>], output: usize) -> [Html; 3] {
             "Measured less predicted; largest {}.",
             about(largest)
         )),
-        by_order.figure("The same, in the order of the file."),
+        by_order.figure("The same, row by row."),
     ]
 }

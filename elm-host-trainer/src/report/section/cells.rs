@@ -2,7 +2,7 @@
 
 use crate::outcome::Verdict;
 use crate::report::html::Html;
-use crate::report::label;
+
 use crate::report::number::{counted, extent, grouped};
 use crate::report::plot::{Axis, MODEL, Mark, Plot, Point};
 use crate::report::run::{Item, Run};
@@ -16,76 +16,117 @@ const MAX_DRAWN: usize = 1500;
 type Cell = Vec<[f64; 2]>;
 
 pub(super) fn figure(run: &Run<'_>, item: &Item<'_>, through: &[f64]) -> Option<Html> {
-    let (model, outcome) = (run.model, item.outcome);
-    let cells = &outcome.closed_cells;
+    let cells = &item.outcome.closed_cells;
     if cells.is_empty() {
         return None;
     }
-    let axis = |input: usize| {
-        Axis::new(
-            label::axis_title(&model.inputs()[input]),
-            model.domain()[input],
-        )
+    let is_proved = item.outcome.verdict == Verdict::Proved;
+    let mut view = match through.len() {
+        1 => skyline(run, cells),
+        _ => plane(run, item, through),
     };
-    let (mut plot, mut caption, mut boxes);
-    if through.len() == 1 {
-        let [start, end] = model.domain()[0];
-        let depth = |[low, high]: [f64; 2]| ((end - start) / (high - low)).log2().clamp(0.0, 60.0);
-        boxes = cells
-            .iter()
-            .map(|cell| [(cell[0][0], -0.5), (cell[0][1], depth(cell[0]))])
-            .collect::<Vec<_>>();
-        let deepest = extent(boxes.iter().map(|[_, (_, depth)]| *depth))[1];
-        let y = Axis::new("halvings of the domain".into(), [-0.5, deepest.max(4.0)]);
-        plot = Plot {
-            x: axis(0),
-            y,
-            marks: Vec::new(),
-        };
-        caption = format!(
-            "The proof: {}. Taller is narrower.",
-            counted(cells.len(), "closed cell")
-        );
+    let is_partial = cells.len() >= KEPT || view.boxes.len() > MAX_DRAWN;
+    view.boxes.truncate(MAX_DRAWN);
+    let remark = match (is_partial, is_proved) {
+        (true, true) => " Not all are drawn; the rest of the region is proved too.",
+        (true, false) => " Not all are drawn, so a gap need not be open.",
+        (false, true) => "",
+        (false, false) => " Gaps in the region are open.",
+    };
+    // Where cells are missing from a finished proof, a blank would look like a hole in it.
+    let fill = match is_partial && is_proved && !view.region.is_empty() {
+        true => Mark::Area(view.region, MODEL.mix(0.14)),
+        false => Mark::Patches(view.boxes.clone(), MODEL.mix(0.14)),
+    };
+    view.plot
+        .marks
+        .splice(..0, [fill, Mark::Frames(view.boxes)]);
+    let proof = if item.rules.len() > 1 {
+        "The proof of the tighter side"
     } else {
-        let [across, up] = most_divided(cells, model.domain());
-        let (cut, is_through) = cut(cells, through, [across, up], model.domain());
-        boxes = cut
-            .iter()
-            .map(|cell| [0, 1].map(|end| (cell[across][end], cell[up][end])))
-            .collect();
-        plot = Plot {
-            x: axis(across),
-            y: axis(up),
-            marks: Vec::new(),
-        };
-        let closed = counted(cells.len(), "closed cell");
-        caption = match (through.len(), is_through) {
-            (2, _) => format!("The proof: {closed}."),
-            (_, true) => format!(
-                "The proof: a cut through the same point meets {} of {closed}.",
-                grouped(cut.len() as u64)
-            ),
-            (_, false) => format!(
-                "The proof: {closed}, projected. None of them lies in the plane of the point."
-            ),
-        };
-        plot.marks.push(Mark::Ring((through[across], through[up])));
-    }
-    if cells.len() >= KEPT || boxes.len() > MAX_DRAWN {
-        caption += " Only the first were kept for drawing, so gaps need not be open.";
-    } else if outcome.verdict != Verdict::Proved {
-        caption += " Gaps in the region are open.";
-    }
-    boxes.truncate(MAX_DRAWN);
-    plot.marks.splice(..0, tiles(boxes));
-    Some(plot.figure(&caption))
+        "The proof"
+    };
+    Some(
+        view.plot
+            .figure(&format!("{proof}: {}{remark}", view.caption)),
+    )
 }
 
-fn tiles(boxes: Vec<[Point; 2]>) -> [Mark; 2] {
-    [
-        Mark::Patches(boxes.clone(), MODEL.mix(0.14)),
-        Mark::Frames(boxes),
-    ]
+/// The cells as rectangles, and the plot that they go behind.
+struct View {
+    plot: Plot,
+    boxes: Vec<[Point; 2]>,
+    /// The outline of the constraint's region, if the plot is a plane of the domain.
+    region: Vec<Point>,
+    caption: String,
+}
+
+/// With one input, each cell is a bar that is as tall as the cell is deep in the search.
+fn skyline(run: &Run<'_>, cells: &[Cell]) -> View {
+    const GROUND: f64 = -0.5;
+    let [start, end] = run.model.domain()[0];
+    let depth = |[low, high]: [f64; 2]| {
+        if low < high {
+            ((end - start) / (high - low)).log2()
+        } else {
+            0.0
+        }
+    };
+    let bar = |cell: &Cell| [(cell[0][0], GROUND), (cell[0][1], depth(cell[0]))];
+    let deepest = extent(cells.iter().map(|cell| depth(cell[0])))[1];
+    let y = Axis::new("halvings of the domain".into(), [GROUND, deepest.max(4.0)]);
+    View {
+        plot: Plot {
+            x: run.axis(0),
+            y,
+            marks: Vec::new(),
+        },
+        boxes: cells.iter().map(bar).collect(),
+        region: Vec::new(),
+        caption: format!(
+            "{}. Taller is narrower.",
+            counted(cells.len(), "closed cell")
+        ),
+    }
+}
+
+fn plane(run: &Run<'_>, item: &Item<'_>, through: &[f64]) -> View {
+    let (cells, domain) = (&item.outcome.closed_cells, run.model.domain());
+    let [across, up] = most_divided(cells, domain);
+    let (cut, is_through) = cut(cells, through, [across, up], domain);
+    let (shown, closed) = (
+        grouped(cut.len() as u64),
+        counted(cells.len(), "closed cell"),
+    );
+    let mut caption = match (through.len(), is_through) {
+        (2, _) => format!("{closed}."),
+        (_, true) if cells.len() < KEPT => {
+            format!("{shown} of {closed} lie in this plane through the point.")
+        }
+        (_, true) => "closed cells in this plane through the point.".into(),
+        (_, false) => "closed cells, projected, as none of those kept lies in this plane.".into(),
+    };
+    let region = item.rules[0].outline(through, [across, up], domain);
+    let mut marks = vec![Mark::Ring((through[across], through[up]))];
+    if item.rules[0].has_conditions() {
+        caption += " The black line bounds the region.";
+        marks.push(Mark::Guide(
+            region.iter().chain(region.first()).copied().collect(),
+        ));
+    }
+    View {
+        plot: Plot {
+            x: run.axis(across),
+            y: run.axis(up),
+            marks,
+        },
+        boxes: cut
+            .iter()
+            .map(|cell| [0, 1].map(|end| (cell[across][end], cell[up][end])))
+            .collect(),
+        region,
+        caption,
+    }
 }
 
 /// The two inputs along which the cells have been halved most, in the model's order.

@@ -2,7 +2,7 @@
 
 use super::{gallery, legend, rows_shown, section, table, text, thinned};
 use crate::report::html::{Html, html};
-use crate::report::label::{axis_title, titled};
+use crate::report::label::titled;
 use crate::report::number::{exact_f32, percent, within};
 use crate::report::plot::{Axis, INK, MODEL, Mark, Plot};
 use crate::report::run::Run;
@@ -53,11 +53,10 @@ pub(in crate::report) fn inputs(run: &Run<'_>) -> Html {
             let mut pairs: Vec<_> = pairs.map(|pair| Grid::new(run, pair)).collect();
             if pairs.len() > MAX_PLOTS {
                 note += &format!(
-                    " The {MAX_PLOTS} emptiest of the {} pairs of inputs are drawn.",
+                    " {MAX_PLOTS} of the {} pairs of inputs are drawn: the emptiest that show every input.",
                     pairs.len()
                 );
-                pairs.sort_by_key(|grid| std::cmp::Reverse(grid.empty.len()));
-                pairs.truncate(MAX_PLOTS);
+                pairs = most_telling(pairs);
             }
             pairs
                 .iter()
@@ -94,15 +93,37 @@ fn edge(part: usize, [low, high]: [f64; 2], count: usize) -> f64 {
     low + (high - low) * part as f64 / count as f64
 }
 
-fn axis(run: &Run<'_>, input: usize) -> Axis {
-    Axis::new(
-        axis_title(&run.model.inputs()[input]),
-        run.model.domain()[input],
-    )
-}
-
 fn gaps(boxes: Vec<[(f64, f64); 2]>) -> Mark {
     Mark::Patches(boxes, INK.mix(0.2))
+}
+
+fn tally(empty: usize, all: usize) -> String {
+    match empty {
+        0 => format!("Each of {all} equal boxes has data."),
+        _ => format!("No data in {empty} of {all} equal boxes."),
+    }
+}
+
+/// By emptiness alone, one input with few distinct values would fill every plot.
+fn most_telling(mut grids: Vec<Grid>) -> Vec<Grid> {
+    let mut chosen: Vec<Grid> = Vec::new();
+    for _ in 0..MAX_PLOTS {
+        let repeats = |grid: &Grid| {
+            chosen
+                .iter()
+                .flat_map(|other| other.inputs)
+                .filter(|input| grid.inputs.contains(input))
+                .count()
+        };
+        let best = (0..grids.len()).min_by_key(|&index| {
+            (
+                repeats(&grids[index]),
+                std::cmp::Reverse(grids[index].empty.len()),
+            )
+        });
+        chosen.extend(best.map(|index| grids.remove(index)));
+    }
+    chosen
 }
 
 fn histogram(run: &Run<'_>) -> Html {
@@ -127,11 +148,11 @@ fn histogram(run: &Run<'_>) -> Html {
         Mark::Frames(bars),
     ];
     let plot = Plot {
-        x: axis(run, 0),
+        x: run.axis(0),
         y: Axis::new("rows".into(), [0.0, tallest]),
         marks,
     };
-    plot.figure(&format!("No data in {} of {parts} boxes.", empty.len()))
+    plot.figure(&tally(empty.len(), parts))
 }
 
 /// The plane of two inputs, in equal boxes.
@@ -178,14 +199,10 @@ impl Grid {
             .map(|&[column, row]| [corner(column, row), corner(column + 1, row + 1)]);
         let rows = thinned(&run.training.sample.inputs, dots).map(|row| (row[a], row[b]));
         let plot = Plot {
-            x: axis(run, a),
-            y: axis(run, b),
+            x: run.axis(a),
+            y: run.axis(b),
             marks: vec![gaps(boxes.collect()), Mark::Dots(rows.collect(), INK)],
         };
-        plot.figure(&format!(
-            "No data in {} of {} boxes.",
-            self.empty.len(),
-            self.side * self.side
-        ))
+        plot.figure(&tally(self.empty.len(), self.side * self.side))
     }
 }

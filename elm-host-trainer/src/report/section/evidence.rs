@@ -56,25 +56,30 @@ pub(in crate::report) fn figures(run: &Run<'_>) -> Html {
 fn evidence(run: &Run<'_>, item: &Item<'_>) -> Html {
     let (model, outcome, through) = (run.model, item.outcome, run.focus(item));
     let inputs = telling_inputs(run, item, &through);
-    let figure = |through: &[f64], input: usize, window: [f64; 2], fit: usize, subject: &str| {
+    let figure = |through: &[f64], input: usize, window: [f64; 2], fit: usize, caption: &str| {
         let mut drawing = draw(
             &Slice::new(run, through, input, window, item.rules.iter()),
             item,
         );
         drawing.plot.marks.push(Mark::Ring(drawing.crossings[fit]));
-        drawing.plot.figure(&format!(
-            "{subject}: {}.{}",
-            label::place(model, through, &[]),
-            drawing.remark
-        ))
+        drawing
+            .plot
+            .figure(&format!("{caption}.{}", drawing.remark))
     };
+    let at = |point: &[f64]| label::place(model, point, &[]);
     let point = match outcome.verdict {
         Verdict::Proved => "the tightest point",
         Verdict::Refuted => "the violation",
         _ => "the open point",
     };
     let (input, [low, high]) = (inputs[0], model.domain()[inputs[0]]);
-    let first = figure(&through, input, [low, high], 0, &format!("Through {point}"));
+    let first = figure(
+        &through,
+        input,
+        [low, high],
+        0,
+        &format!("Through {point}: {}", at(&through)),
+    );
     let breach = outcome
         .unconstrained
         .as_ref()
@@ -86,21 +91,24 @@ fn evidence(run: &Run<'_>, item: &Item<'_>) -> Html {
                 (through[input] - reach).max(low),
                 (through[input] + reach).min(high),
             ];
-            figure(&through, input, window, 0, &format!("Close-up of {point}"))
+            figure(&through, input, window, 0, "The same, close up")
         }
         (Some(_), Some(breach)) => figure(
             &breach.point,
             input,
             [low, high],
             1,
-            "Where the unconstrained fit is worst",
+            &format!(
+                "Where the unconstrained fit is worst: {}",
+                at(&breach.point)
+            ),
         ),
         (Some(&other), None) => figure(
             &through,
             other,
             model.domain()[other],
             0,
-            "Along another input",
+            "The same point, along another input",
         ),
     };
     html!(

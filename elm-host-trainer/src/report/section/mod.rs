@@ -14,6 +14,7 @@ use super::html::{Html, html};
 use super::number::{counted, grouped};
 use super::run::Run;
 use crate::outcome::Verdict;
+use crate::train::Sample;
 
 /// `lead` stays on the same printed page as the title and what follows.
 fn section(title: &str, lead: Html, body: Html) -> Html {
@@ -120,12 +121,16 @@ fn thinned<T>(all: &[T], most: usize) -> impl ExactSizeIterator<Item = &T> + Clo
 
 /// For example "all 625 rows".
 fn rows_shown(run: &Run<'_>, shown: usize) -> String {
-    match run.training.data.rows {
-        all if all <= shown as u64 => format!("all {}", counted(all, "row")),
-        all => format!(
+    let (all, sampled) = (run.training.data.rows, run.training.sample.inputs.len());
+    if all <= shown as u64 {
+        format!("all {}", counted(all, "row"))
+    } else if shown == sampled && sampled < Sample::MAX_ROWS {
+        format!("the {} inside the domain", counted(shown, "row"))
+    } else {
+        format!(
             "an even sample of {} of the {} rows",
             grouped(shown as u64),
             grouped(all)
-        ),
+        )
     }
 }

@@ -37,7 +37,16 @@ pub(in crate::report) fn limits(run: &Run<'_>) -> Html {
     section("The guarantee and its limits", Html::default(), body)
 }
 
-pub(in crate::report) fn provenance(run: &Run<'_>) -> Html {
+/// The hashes and the signatures share a printed page.
+pub(in crate::report) fn signed(run: &Run<'_>) -> Html {
+    html!(
+        "<div class=\"together\">{}{}</div>\n",
+        provenance(run),
+        sign_off(run)
+    )
+}
+
+fn provenance(run: &Run<'_>) -> Html {
     let (training, data, settings) = (run.training, &run.training.data, &run.training.settings);
     let hash = |hex: &str| html!("<code class=\"hash\">{}</code>", hex);
     let mut facts = vec![
@@ -94,16 +103,16 @@ pub(in crate::report) fn provenance(run: &Run<'_>) -> Html {
     let mut body = html!("<dl>\n{}</dl>\n", facts.collect::<Html>());
     if training.succeeded() {
         body += html!(
-            "<div class=\"together\"><p>To check the proof again, from the model file alone, run this in its folder:</p>\n\
+            "<p>To check the proof again, from the model file alone, run this in its folder:</p>\n\
              <pre>celm verify model.celm     # proves it afresh; must say “{}” and exit with 0\n\
-             celm inspect model.celm    # must show the model’s hash above</pre></div>\n",
+             celm inspect model.celm    # must show the model’s hash above</pre>\n",
             training.proof.verdict.to_string(),
         );
     }
     section("Record", Html::default(), body)
 }
 
-pub(in crate::report) fn sign_off(run: &Run<'_>) -> Html {
+fn sign_off(run: &Run<'_>) -> Html {
     if !run.training.succeeded() {
         return Html::default();
     }
@@ -113,15 +122,12 @@ pub(in crate::report) fn sign_off(run: &Run<'_>) -> Html {
             role
         )
     };
-    html!(
-        "<div class=\"together\">{}</div>\n",
-        section(
-            "Sign-off",
-            Html::default(),
-            ["Prepared by", "Approved by"]
-                .map(line)
-                .into_iter()
-                .collect()
-        )
+    section(
+        "Sign-off",
+        Html::default(),
+        ["Prepared by", "Approved by"]
+            .map(line)
+            .into_iter()
+            .collect(),
     )
 }

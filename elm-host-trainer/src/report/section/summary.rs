@@ -30,7 +30,7 @@ pub(in crate::report) fn verdict(run: &Run<'_>) -> Html {
         Verdict::Infeasible => "No model of this kind can meet the constraints.".into(),
         Verdict::Undecided if failed == 0 => "The proof could not be finished.".into(),
         Verdict::Undecided => format!(
-            "{failed} of {} could be neither proved nor refuted.",
+            "{failed} of {} could not be proved.",
             counted(total, "constraint")
         ),
     };
@@ -135,14 +135,18 @@ pub(in crate::report) fn failure(run: &Run<'_>) -> Html {
     } else {
         unproved(run)
     };
-    let is_told = |reason: &&String| {
-        !run.is_infeasible()
-            && run
-                .items
-                .iter()
-                .any(|item| item.outcome.reason.as_ref() == Some(reason))
-    };
-    if let Some(reason) = proof.reason.as_ref().filter(|reason| !is_told(reason)) {
+    let mut reasons: Vec<_> = proof.reason.iter().collect();
+    for reason in run
+        .items
+        .iter()
+        .filter(|_| !run.is_infeasible())
+        .flat_map(|item| &item.outcome.reason)
+    {
+        if !reasons.contains(&reason) {
+            reasons.push(reason);
+        }
+    }
+    for reason in reasons.into_iter().take(MAX_FAILURES) {
         body += html!("<p><b>Why:</b> {}</p>\n", Html::sentence(reason));
     }
     body += html!(
@@ -190,6 +194,11 @@ fn unproved(run: &Run<'_>) -> Html {
                     label::exact_place(run.model, witness)
                 )
             }
+            (Some(near), None) if outcome.slack < 0.0 => format!(
+                "The last candidate breaks it by about {} at {}.",
+                item.measure(about(-outcome.slack)),
+                label::place(run.model, near, &[]),
+            ),
             (Some(near), None) => format!(
                 "The proof stopped after {}, near {}, where the margin is about {}.",
                 counted(outcome.cells, "cell"),
@@ -198,16 +207,11 @@ fn unproved(run: &Run<'_>) -> Html {
             ),
             (None, _) => String::new(),
         };
-        let reason = outcome
-            .reason
-            .iter()
-            .map(|reason| html!("<br><b>Why:</b> {}", Html::sentence(reason)));
         html!(
-            "<li value=\"{}\"><code>{}</code><br>{}{}</li>\n",
+            "<li value=\"{}\"><code>{}</code><br>{}</li>\n",
             item.number,
             outcome.text,
-            finding,
-            reason.collect::<Html>()
+            finding
         )
     };
     let mut list = html!(
@@ -228,10 +232,15 @@ fn unproved(run: &Run<'_>) -> Html {
 }
 
 pub(in crate::report) fn warnings(run: &Run<'_>) -> Html {
-    let of_fit = run.training.warnings.iter().map(|warning| &warning.message);
+    let of_fit = run
+        .training
+        .warnings
+        .iter()
+        .map(|warning| capitalised(&warning.message));
+    // The reader's start with the file's name, which keeps its case.
     let entries = of_fit
-        .chain(&run.training.data.warnings)
-        .map(|message| html!("<li>{}</li>\n", Html::sentence(message)));
+        .chain(run.training.data.warnings.iter().cloned())
+        .map(|message| html!("<li>{}</li>\n", Html::sentence(&message)));
     let entries: Html = entries.collect();
     if entries.is_empty() {
         return entries;
@@ -241,4 +250,14 @@ pub(in crate::report) fn warnings(run: &Run<'_>) -> Html {
         Html::default(),
         html!("<ul id=\"warnings\">\n{}</ul>\n", entries),
     )
+}
+
+fn capitalised(message: &str) -> String {
+    let mut characters = message.chars();
+    characters
+        .next()
+        .map(|first| first.to_ascii_uppercase())
+        .into_iter()
+        .chain(characters)
+        .collect()
 }

@@ -54,6 +54,16 @@ impl Form {
         rest
     }
 
+    /// How far below zero a condition still counts as met. A point on a face misses it by rounding.
+    fn give(&self, domain: &[[f64; 2]]) -> f64 {
+        let reach = self
+            .inputs
+            .iter()
+            .zip(domain)
+            .map(|(factor, [low, high])| factor.abs() * (high - low));
+        1e-7 * reach.sum::<f64>() + 1e-14 * self.constant.abs()
+    }
+
     /// The part that does not depend on the model.
     pub fn affine_at(&self, point: &[f64]) -> f64 {
         self.inputs
@@ -91,18 +101,45 @@ impl Rule {
         }
     }
 
+    pub fn has_conditions(&self) -> bool {
+        !self.conditions.is_empty()
+    }
+
+    /// The corners of the polygon on which it applies, in the plane of two inputs through `point`.
+    pub fn outline(
+        &self,
+        point: &[f64],
+        plane: [usize; 2],
+        domain: &[[f64; 2]],
+    ) -> Vec<(f64, f64)> {
+        let [[left, right], [bottom, top]] = plane.map(|input| domain[input]);
+        let mut corners = vec![(left, bottom), (right, bottom), (right, top), (left, top)];
+        for condition in &self.conditions {
+            let middle = condition.affine_at(point) + condition.give(domain);
+            let room = |(x, y): (f64, f64)| {
+                middle
+                    + condition.inputs[plane[0]] * (x - point[plane[0]])
+                    + condition.inputs[plane[1]] * (y - point[plane[1]])
+            };
+            let mut kept = Vec::new();
+            for (&a, &b) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+                kept.extend((room(a) >= 0.0).then_some(a));
+                if (room(a) >= 0.0) != (room(b) >= 0.0) {
+                    let share = room(a) / (room(a) - room(b));
+                    kept.push((a.0 + share * (b.0 - a.0), a.1 + share * (b.1 - a.1)));
+                }
+            }
+            corners = kept;
+        }
+        corners
+    }
+
     /// The part of the line along `input` through `point` on which it applies, if there is any.
     pub fn stretch(&self, point: &[f64], input: usize, domain: &[[f64; 2]]) -> Option<[f64; 2]> {
         let [mut low, mut high] = domain[input];
         let mut doubt = 0.0f64;
         for condition in &self.conditions {
-            // A point on a face misses it by rounding, and the domain's ends are rounded to f32.
-            let reach = condition
-                .inputs
-                .iter()
-                .zip(domain)
-                .map(|(factor, [low, high])| factor.abs() * (high - low));
-            let give = 1e-7 * reach.sum::<f64>() + 1e-14 * condition.constant.abs();
+            let give = condition.give(domain);
             let (room, slope) = (condition.affine_at(point), condition.inputs[input]);
             if slope == 0.0 {
                 if room < -give {

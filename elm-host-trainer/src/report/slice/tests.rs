@@ -88,3 +88,16 @@ fn a_rule_applies_only_where_the_line_crosses_its_region() {
     assert_eq!(stretch("where b >= 2"), None);
     assert_eq!(stretch("where a + b >= 3"), None);
 }
+
+#[test]
+fn a_region_is_outlined_by_its_corners() {
+    let model = model();
+    let rule = &rules(&model, "y >= 0 where a + b <= 2 and b >= 1.5")[0];
+    let corners = rule.outline(&THROUGH, [0, 1], model.domain());
+    let rounded = |x: f64| (x * 1e4).round() / 1e4;
+    let corners: Vec<_> = corners
+        .into_iter()
+        .map(|(a, b)| (rounded(a), rounded(b)))
+        .collect();
+    assert_eq!(corners, [(0.5, 1.5), (0.0, 2.0), (0.0, 1.5)]);
+}
