@@ -7,15 +7,17 @@ use crate::model::{Column, Model, names};
 /// Longer names are cut in headings and plots. Tables give them in full.
 const NAME_LENGTH: usize = 24;
 
+/// Cuts the middle out of a long text, as similar names tend to differ at their ends.
 pub(super) fn clipped(text: &str, length: usize) -> String {
-    match text.chars().nth(length) {
-        Some(_) => text
-            .chars()
-            .take(length.saturating_sub(1))
-            .chain(['…'])
-            .collect(),
-        None => text.to_owned(),
+    let count = text.chars().count();
+    if count <= length {
+        return text.to_owned();
     }
+    let tail = length.saturating_sub(1) / 2;
+    let head = text.chars().take(length / 2);
+    head.chain(['…'])
+        .chain(text.chars().skip(count - tail))
+        .collect()
 }
 
 pub(super) fn short_name(column: &Column) -> String {
@@ -128,4 +130,15 @@ fn named(model: &Model, values: impl Iterator<Item = String>, free: &[usize]) ->
         )
     });
     equations.collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_name_keeps_both_ends() {
+        assert_eq!(clipped("Δp of bellows 3", 15), "Δp of bellows 3");
+        assert_eq!(clipped("Δp of bellows 3", 8), "Δp o…s 3");
+    }
 }

@@ -4,7 +4,7 @@ use super::label;
 use super::number::extent;
 use super::plot::Axis;
 use super::slice::Rule;
-use crate::constraint::Constraint;
+use crate::constraint::{Constraint, Region};
 use crate::model::Model;
 use crate::outcome::{ConstraintOutcome, Verdict};
 use crate::train::Training;
@@ -104,30 +104,30 @@ impl<'a> Run<'a> {
 
     /// Where a slice tells most about `item`: at its tightest, or else somewhere in its region.
     pub fn focus(&self, item: &Item<'_>) -> Vec<f64> {
-        let found = item
-            .tightest
-            .filter(|_| !self.is_infeasible())
-            .map(<[f64]>::to_vec);
-        let inside = || {
-            let domain = self.model.domain();
-            let region = item.constraint.as_ref()?.region(domain).ok()?;
-            let within = |share: f64| {
-                let reach: Vec<_> = domain
-                    .iter()
-                    .map(|[low, high]| share * (high - low))
-                    .collect();
-                region.point_near(&self.typical, &reach)
-            };
-            [0.0, 0.25, 1.0]
-                .into_iter()
-                .find_map(within)?
+        let tightest = item.tightest.filter(|_| !self.is_infeasible());
+        let found = tightest
+            .map(<[f64]>::to_vec)
+            .or_else(|| self.common_point(&[item]));
+        found.unwrap_or_else(|| self.typical.clone())
+    }
+
+    /// A point near the data that lies in the region of each of `items`, if they overlap.
+    pub fn common_point(&self, items: &[&Item<'_>]) -> Option<Vec<f64>> {
+        let domain = self.model.domain();
+        let constraints = items.iter().flat_map(|item| &item.constraint);
+        let conditions: Vec<_> = constraints
+            .flat_map(|constraint| constraint.conditions.clone())
+            .collect();
+        let region = Region::new(&conditions, domain)?;
+        let within = |share: f64| {
+            let reach: Vec<_> = domain
                 .iter()
-                .map(ToPrimitive::to_f64)
-                .collect()
+                .map(|[low, high]| share * (high - low))
+                .collect();
+            region.point_near(&self.typical, &reach)
         };
-        found
-            .or_else(inside)
-            .unwrap_or_else(|| self.typical.clone())
+        let point = [0.0, 0.25, 1.0].into_iter().find_map(within)?;
+        point.iter().map(ToPrimitive::to_f64).collect()
     }
 }
 

@@ -101,7 +101,7 @@ fn plane(run: &Run<'_>, item: &Item<'_>, through: &[f64]) -> View {
     let mut caption = match (through.len(), is_through) {
         (2, _) => format!("{closed}."),
         (_, true) if cells.len() < KEPT => {
-            format!("{shown} of {closed} lie in this plane through the point.")
+            format!("this plane through the point cuts {shown} of {closed}.")
         }
         (_, true) => "closed cells in this plane through the point.".into(),
         (_, false) => "closed cells, projected, as none of those kept lies in this plane.".into(),

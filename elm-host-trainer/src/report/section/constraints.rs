@@ -19,7 +19,7 @@ pub(in crate::report) fn table(run: &Run<'_>) -> Html {
                 ("plain", "not proved")
             };
             vec![
-                html!("{}", item.number),
+                html!("<span class=\"index\">{}</span>", item.number),
                 statement(run, item),
                 tag(tone, status),
             ]
@@ -59,19 +59,21 @@ fn row(run: &Run<'_>, item: &Item<'_>) -> Vec<Html> {
         .iter()
         .flat_map(|rule| rule.terms())
         .all(|(derivative, _)| derivative.order() <= 1);
+    let binds = match outcome.binding {
+        Some(true) => "yes",
+        // A fit that was cut short may not have reached the constraint.
+        Some(false) if outcome.verdict == Verdict::Proved => "no",
+        _ => UNKNOWN,
+    };
     let rounding = match outcome.rounding_margin {
         0.0 if !is_on_device => "exact function only".into(),
         margin => item.measure(at_most(margin)),
     };
     vec![
-        html!("{}", item.number),
+        html!("<span class=\"index\">{}</span>", item.number),
         statement(run, item),
         tag(tone(outcome.verdict), &outcome.verdict.to_string()),
-        text(
-            outcome
-                .binding
-                .map_or(UNKNOWN, |binds| if binds { "yes" } else { "no" }),
-        ),
+        text(binds),
         text(item.measure(about(outcome.slack))),
         text(rounding),
         text(grouped(outcome.cells)),

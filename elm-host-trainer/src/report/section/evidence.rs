@@ -16,41 +16,30 @@ const CLOSE_UP: f64 = 0.05;
 pub(in crate::report) fn figures(run: &Run<'_>) -> Html {
     let mut items = run.by_interest();
     items.retain(|item| !item.rules.is_empty() && (item.in_conflict || !run.is_infeasible()));
-    let total = items.len();
-    if total == 0 {
+    if items.is_empty() {
         return Html::default();
     }
-    items.truncate(MAX_DRAWN);
-    items.sort_by_key(|item| (item.outcome.verdict == Verdict::Proved, item.number));
-    let mut lead = match run.is_infeasible() {
-        true => slice_legend(run, &[]),
-        false => slice_legend(
-            run,
-            &[
-                ("ring", "point that the slice goes through"),
-                ("cell", "proved cell"),
-            ],
-        ),
-    };
-    if total > MAX_DRAWN {
+    if run.is_infeasible() {
+        return conflict(run, &items);
+    }
+    let mut lead = slice_legend(
+        run,
+        &[
+            ("ring", "point that the slice goes through"),
+            ("cell", "proved cell"),
+        ],
+    );
+    if items.len() > MAX_DRAWN {
         lead += html!(
             "<p class=\"note\">{} of {} constraints are drawn: failed ones first, then binding ones.</p>\n",
             MAX_DRAWN,
-            total
+            items.len()
         );
     }
-    if run.is_infeasible() {
-        return section(
-            "The conflict",
-            lead,
-            gallery(items.iter().map(|item| conflict(run, item))),
-        );
-    }
-    section(
-        "Where each constraint is tightest",
-        lead,
-        items.iter().map(|item| evidence(run, item)).collect(),
-    )
+    items.truncate(MAX_DRAWN);
+    items.sort_by_key(|item| (item.outcome.verdict == Verdict::Proved, item.number));
+    let body = items.iter().map(|item| evidence(run, item));
+    section("Where each constraint is tightest", lead, body.collect())
 }
 
 fn evidence(run: &Run<'_>, item: &Item<'_>) -> Html {
@@ -93,16 +82,23 @@ fn evidence(run: &Run<'_>, item: &Item<'_>) -> Html {
             ];
             figure(&through, input, window, 0, "The same, close up")
         }
-        (Some(_), Some(breach)) => figure(
-            &breach.point,
-            input,
-            [low, high],
-            1,
-            &format!(
+        (Some(&other), Some(breach)) => {
+            // Along the same input, a breach on nearly the same line would repeat the first plot.
+            let is_beside = |&held: &usize| {
+                let [low, high] = model.domain()[held];
+                (breach.point[held] - through[held]).abs() <= CLOSE_UP * (high - low)
+            };
+            let along = if inputs[1..].iter().all(is_beside) {
+                other
+            } else {
+                input
+            };
+            let caption = format!(
                 "Where the unconstrained fit is worst: {}",
                 at(&breach.point)
-            ),
-        ),
+            );
+            figure(&breach.point, along, model.domain()[along], 1, &caption)
+        }
         (Some(&other), None) => figure(
             &through,
             other,
@@ -123,35 +119,65 @@ fn evidence(run: &Run<'_>, item: &Item<'_>) -> Html {
     )
 }
 
-/// A conflicting constraint, with the bounds that the others put on the same quantity.
-fn conflict(run: &Run<'_>, item: &Item<'_>) -> Html {
-    let through = run.focus(item);
-    let input = telling_inputs(run, item, &through)[0];
-    let is_fellow = |other: &&Item<'_>| {
-        other.number == item.number || (other.in_conflict && subject(item).is_some())
+/// The conflicting constraints, with those that bound the same quantity in one plot.
+fn conflict(run: &Run<'_>, items: &[&Item<'_>]) -> Html {
+    let mut groups: Vec<Vec<&Item<'_>>> = Vec::new();
+    for &item in items {
+        match groups
+            .iter_mut()
+            .find(|group| subject(item).is_some() && subject(group[0]) == subject(item))
+        {
+            Some(group) => group.push(item),
+            None => groups.push(vec![item]),
+        }
+    }
+    let figure = |group: &Vec<&Item<'_>>| {
+        let through = run
+            .common_point(group)
+            .unwrap_or_else(|| run.focus(group[0]));
+        let input = dividing_input(run, group, &through);
+        let rules = group.iter().flat_map(|item| &item.rules);
+        let drawing = draw(
+            &Slice::new(run, &through, input, run.model.domain()[input], rules),
+            group[0],
+        );
+        let numbers: Vec<_> = group.iter().map(|item| item.number.to_string()).collect();
+        let mut caption = format!(
+            "Constraint{} {}",
+            if group.len() > 1 { "s" } else { "" },
+            numbers.join(", ")
+        );
+        if through.len() > 1 {
+            caption += &format!(", at {}", label::place(run.model, &through, &[input]));
+        }
+        drawing
+            .plot
+            .figure(&format!("{caption}.{}", drawing.remark))
     };
-    let rules = run
-        .items
-        .iter()
-        .filter(is_fellow)
-        .flat_map(|other| &other.rules);
-    let rules = rules.filter(|rule| subject(item).is_none() || rule.subject().is_some());
-    let drawing = draw(
-        &Slice::new(run, &through, input, run.model.domain()[input], rules),
-        item,
-    );
-    let held = match label::place(run.model, &through, &[input]) {
-        held if held.is_empty() => held,
-        held => format!(" At {held}."),
+    let mut note = "Where the red is darker, a floor lies above a ceiling.".to_owned();
+    if groups.len() > MAX_DRAWN {
+        note += &format!(" {MAX_DRAWN} of {} quantities are drawn.", groups.len());
+    }
+    let lead = html!("{}<p class=\"note\">{}</p>\n", slice_legend(run, &[]), note);
+    section(
+        "The conflict",
+        lead,
+        gallery(groups.iter().take(MAX_DRAWN).map(figure)),
+    )
+}
+
+/// The input along which a slice crosses the regions of the most of `group`.
+fn dividing_input(run: &Run<'_>, group: &[&Item<'_>], through: &[f64]) -> usize {
+    let missed = |&input: &usize| {
+        let stretches = group
+            .iter()
+            .map(|item| item.rules[0].stretch(through, input, run.model.domain()));
+        stretches.filter(Option::is_none).count()
     };
-    let company = if subject(item).is_some() {
-        ", with each conflicting bound on the same quantity"
-    } else {
-        ""
-    };
-    drawing
-        .plot
-        .figure(&format!("Constraint {}{company}.{held}", item.number))
+    telling_inputs(run, group[0], through)
+        .into_iter()
+        .min_by_key(missed)
+        .unwrap_or(0)
 }
 
 /// The quantity that the constraint bounds, if there is just one.

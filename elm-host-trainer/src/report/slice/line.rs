@@ -3,7 +3,6 @@
 use super::rule::{Form, Rule};
 use crate::constraint::MAX_ORDER;
 use crate::model::{Model, Network, STEPS};
-use crate::proof::sigmoid;
 
 /// The points that equal `through`, but for `input`, which takes each of `places`.
 pub(super) struct Line<'a> {
@@ -23,7 +22,7 @@ impl<'a> Line<'a> {
             activity.extend(
                 places
                     .iter()
-                    .map(|x| sigmoid::derivative(0, start + slope * (x - origin))),
+                    .map(|x| 1.0 / (1.0 + (-start - slope * (x - origin)).exp()) - 0.5),
             );
         }
         let point = |&x: &f64| {

@@ -185,13 +185,11 @@ impl<'a> Slice<'a> {
 
         let core = extent(ours.iter().copied().chain(data.iter().map(|(_, y)| *y)));
         let core = extent(core.into_iter().chain([crossings[1].1]));
-        let is_conflict = self.run.is_infeasible();
         let mut range = scale(
             core,
             theirs.as_deref().unwrap_or_default(),
             &bounds,
             zero_matters,
-            is_conflict,
         );
         // Room for the shading behind a bound that the curve touches.
         let height = range[1] - range[0];
@@ -219,7 +217,7 @@ impl<'a> Slice<'a> {
             Mark::Ceiling(points(bounds.ceiling)),
         ];
         marks.push(Mark::Dots(data, INK));
-        marks.push(if is_conflict {
+        marks.push(if self.run.is_infeasible() {
             Mark::Dashes(points(ours), UNCONSTRAINED)
         } else {
             Mark::Curve(points(ours), MODEL)
@@ -246,13 +244,7 @@ impl<'a> Slice<'a> {
 }
 
 /// The range to show: all of `core`, and as much of the rest as does not flatten it.
-fn scale(
-    core: [f64; 2],
-    others: &[f64],
-    bounds: &Bounds,
-    zero_matters: bool,
-    every_bound: bool,
-) -> [f64; 2] {
+fn scale(core: [f64; 2], others: &[f64], bounds: &Bounds, zero_matters: bool) -> [f64; 2] {
     let size = core[0].abs().max(core[1].abs());
     let span = match core[1] - core[0] {
         span if zero_matters || span < 1e-6 * size => span.max(size),
@@ -265,7 +257,7 @@ fn scale(
         .map(|y| y.max(lowest).min(highest));
     let shown = extent(others.chain(core));
     // A bound that the model crosses always shows, and so does any bound on a model that is zero.
-    let is_near = |y: &f64| every_bound || span == 0.0 || (lowest..=highest).contains(y);
+    let is_near = |y: &f64| span == 0.0 || (lowest..=highest).contains(y);
     let floors = bounds
         .floor
         .iter()
