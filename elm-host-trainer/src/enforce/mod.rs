@@ -58,11 +58,6 @@ impl Pull {
         )
     }
 
-    /// Whether no constraint binds.
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// What the constraints add to `cross` for these features, one column per output.
     ///
     /// At the constrained optimum, (gram + penalty)·read_out = cross + pull. For a neuron that is

@@ -11,3 +11,4 @@ mod rounding;
 mod searches;
 mod sigmoids;
 mod verdicts;
+mod written_bounds;

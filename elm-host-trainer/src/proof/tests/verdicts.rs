@@ -259,3 +259,32 @@ fn nothing_that_a_file_claims_is_trusted() {
         Verdict::Refuted
     );
 }
+
+#[test]
+fn the_worse_side_of_a_band_speaks_for_it_even_with_more_slack() {
+    let network = by_hand(&[1.0], &[]);
+    // The first side needs no margin, and holds by 1e-9. The second holds by 1e-8, which is too little.
+    let within = "d(y0, x0, x0) - 1e-9 + y0 <= y0 <= 1.00000001";
+    assert_eq!(proof(&network, within).verdict, Verdict::Undecided);
+    let both = proof(&network, "-1.00000001 <= y0 <= 0.5");
+    assert_eq!(both.verdict, Verdict::Refuted);
+    let sum = proof(&network, "y0 >= -2").constraints[0].cells
+        + proof(&network, "y0 <= 2").constraints[0].cells;
+    assert_eq!(proof(&network, "-2 <= y0 <= 2").constraints[0].cells, sum);
+}
+
+#[test]
+fn a_violation_is_found_behind_a_wide_stretch_within_the_margin() {
+    let dip = by_hand(&[0.0], &[(-1.0, &[6e4], 12_351.0), (1.0, &[6e4], 12_339.0)]);
+    assert_eq!(proof(&dip, "y0 >= -1e-7").verdict, Verdict::Refuted);
+}
+
+#[test]
+fn a_sliver_of_a_region_is_searched() {
+    let sliver =
+        "y0 >= 0 where x1 - 0.3*x0 >= 0.1 and x1 - 0.3000001*x0 <= 0.10000001 and x0 <= 0.5";
+    assert_eq!(
+        proof(&by_hand(&[-1.0, 0.0], &[]), sliver).verdict,
+        Verdict::Refuted
+    );
+}
