@@ -13,6 +13,8 @@ mod regression;
 mod sampler;
 mod solvers;
 mod taylor;
+#[cfg(test)]
+mod tests;
 
 pub use algorithm::Round;
 pub(crate) use algorithm::enforce;

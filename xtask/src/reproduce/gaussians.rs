@@ -1,0 +1,232 @@
+//! Neumann, Rolf and Steil, section 4: four Gaussians, fitted under y ≤ 0.4.
+
+use super::plot::{self, Axis, Panel};
+use super::summary::{mean, median, spread, table};
+use super::{Findings, cell_map, proved, trained};
+use anyhow::Result;
+use elm_host_trainer::Model;
+use elm_host_trainer::data::Source;
+use elm_host_trainer::train::Training;
+use plotters::prelude::SeriesLabelPosition;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rand_distr::StandardNormal;
+use rayon::prelude::*;
+
+const SPEC: &str = r#"
+inputs = ["x1", "x2"]
+outputs = ["y"]
+constraints = ["y <= 0.4"]
+domain = { x1 = [-1, 1], x2 = [-1, 1] }
+model = { method = "paper", neurons = 100, ridge = 1e-4 }
+proof.tolerance = 0.01
+"#;
+const BOUND: f64 = 0.4;
+const ROWS: usize = 500;
+const NOISE: f64 = 0.1;
+const VARIANCE: f64 = 0.2;
+/// The paper's errors: training and test before the constraint, then after it.
+const PAPER: [f64; 4] = [0.087, 0.090, 0.160, 0.160];
+const ERRORS: [&str; 4] = [
+    "Training error, before",
+    "Test error, before",
+    "Training error, after",
+    "Test error, after",
+];
+/// The rounds after which the violated area is measured. Each round adds three samples.
+const CHECKED_ROUNDS: [usize; 13] = [0, 1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 30, 40];
+/// The paper's run ends at this round.
+const COMPARED_ROUND: usize = 12;
+const GRID: usize = 100;
+
+/// One seed's data, fitted with each kind of sampling.
+struct Trial {
+    errors: [f64; 4],
+    rejection: Training,
+    random: Training,
+}
+
+pub fn run(seeds: u64) -> Result<Findings> {
+    let trials = (0..seeds).map(trial).collect::<Result<Vec<_>>>()?;
+    let errors = |kind: usize| trials.iter().map(move |trial| trial.errors[kind]);
+    let ours = || trials.iter().map(|trial| &trial.rejection);
+    let mut rows: Vec<_> = (0..4)
+        .map(|kind| {
+            [
+                ERRORS[kind].into(),
+                spread(errors(kind), 3),
+                format!("{:.3}", PAPER[kind]),
+            ]
+        })
+        .collect();
+    rows.push([
+        "Iterations".into(),
+        spread(ours().map(|run| (run.rounds.len() - 1) as f64), 1),
+        "12".into(),
+    ]);
+    rows.push([
+        "Samples".into(),
+        spread(ours().map(samples), 1),
+        "36".into(),
+    ]);
+
+    let kinds: [(_, Vec<_>); 2] = [
+        ("Rejection", ours().collect()),
+        ("Random", trials.iter().map(|trial| &trial.random).collect()),
+    ];
+    let area = |runs: &[&Training], round: usize| {
+        mean(
+            runs.iter()
+                .map(|run| violated_percent(&run.rounds[round.min(run.rounds.len() - 1)].model)),
+        )
+    };
+    let [by_rejection, by_chance] = kinds.each_ref().map(|(_, runs)| {
+        (
+            area(runs, COMPARED_ROUND),
+            median(runs.iter().copied().map(samples)),
+        )
+    });
+    let sampling =
+        kinds
+            .iter()
+            .zip([by_rejection, by_chance])
+            .map(|((name, runs), (area, samples))| {
+                let proved = runs.iter().filter(|run| run.succeeded()).count();
+                [
+                    (*name).into(),
+                    format!("{area:.2}%"),
+                    format!("{samples:.0}"),
+                    format!("{proved} of {seeds}"),
+                ]
+            });
+    let text = format!(
+        "## Four Gaussians under y <= 0.4: mean absolute error, over {seeds} seeds\n\n{}\n{}",
+        table(["", "Ours", "Paper"], rows),
+        table(
+            [
+                "Sampling",
+                "Area violated after 36 samples",
+                "Samples at the end, median",
+                "Proved"
+            ],
+            sampling
+        )
+    );
+
+    let curve = |runs: &[&Training]| {
+        CHECKED_ROUNDS
+            .par_iter()
+            .map(|&round| (3.0 * round as f64, area(runs, round)))
+            .collect::<Vec<_>>()
+    };
+    let lines: Vec<_> = kinds
+        .iter()
+        .map(|(name, runs)| (*name, curve(runs)))
+        .collect();
+    let panel = Panel {
+        title: "Where the fit exceeds 0.4".into(),
+        x: Axis::linear("Samples", 0.0..120.0),
+        y: Axis::linear(
+            "Part of the square, %",
+            0.0..1.1 * lines[1].1.iter().fold(1.0, |most, point| point.1.max(most)),
+        ),
+        lines,
+        dots: Vec::new(),
+        legend: Some(SeriesLabelPosition::UpperRight),
+    };
+    let rounds = &trials[0].rejection.rounds;
+    let relaxed = trials[0].rejection.proof.constraints[0].text.as_str();
+    let map = cell_map::draw(
+        rounds,
+        &[0, 3.min(rounds.len() - 1), rounds.len() - 1],
+        relaxed,
+    )?;
+
+    let furthest = (0..4)
+        .map(|kind| (mean(errors(kind)) / PAPER[kind] - 1.0).abs())
+        .fold(0.0, f64::max);
+    Ok(Findings {
+        text,
+        plots: vec![
+            ("gaussians-cells.svg", map),
+            ("gaussians-sampling.svg", plot::draw(&[panel], 520)?),
+        ],
+        targets: vec![
+            (
+                format!(
+                    "each error is within 15% of the paper's (the furthest by {:.1}%)",
+                    100.0 * furthest
+                ),
+                furthest <= 0.15,
+            ),
+            (
+                "rejection sampling beats random sampling".into(),
+                by_rejection.0 < by_chance.0 && by_rejection.1 < by_chance.1,
+            ),
+        ],
+    })
+}
+
+fn trial(seed: u64) -> Result<Trial> {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    // Training draws from stream 0 of the same seed.
+    rng.set_stream(u64::MAX);
+    let [training, test] =
+        [(); 2].map(|()| (0..ROWS).map(|_| noisy_row(&mut rng)).collect::<Vec<_>>());
+    let data = Source::rows(&["x1", "x2", "y"], &training);
+    let rejection = proved(SPEC, data.clone(), seed)?;
+    let random = trained(&format!("{SPEC}paper.sampling = \"random\""), data, seed)?;
+    let error = |model: &Model, rows: &[[f64; 3]]| {
+        mean(
+            rows.iter()
+                .map(|row| (model.value(0, &row[..2]) - row[2]).abs()),
+        )
+    };
+    let (before, after) = (&rejection.rounds[0].model, &rejection.model);
+    let errors = [
+        error(before, &training),
+        error(before, &test),
+        error(after, &training),
+        error(after, &test),
+    ];
+    Ok(Trial {
+        errors,
+        rejection,
+        random,
+    })
+}
+
+fn noisy_row(rng: &mut impl Rng) -> [f64; 3] {
+    let [x1, x2]: [f64; 2] = [(); 2].map(|()| rng.random_range(-1.0..1.0));
+    let bump = |(a, b): (f64, f64)| {
+        (-((x1 - a).powi(2) + (x2 - b).powi(2)) / VARIANCE).exp()
+            / (std::f64::consts::TAU * VARIANCE)
+    };
+    let clean: f64 = [(-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)]
+        .map(bump)
+        .iter()
+        .sum();
+    [x1, x2, clean + NOISE * rng.sample::<f64, _>(StandardNormal)]
+}
+
+fn samples(training: &Training) -> f64 {
+    training
+        .rounds
+        .iter()
+        .map(|round| round.samples.len() as f64)
+        .sum()
+}
+
+fn violated_percent(model: &Model) -> f64 {
+    let along = |step: usize| (2 * step + 1) as f64 / GRID as f64 - 1.0;
+    let exceeds =
+        |place: usize| model.value(0, &[along(place / GRID), along(place % GRID)]) > BOUND;
+    100.0 * mean((0..GRID * GRID).map(|place| f64::from(exceeds(place))))
+}
+
+#[test]
+fn the_gaussians_meet_their_targets() {
+    for (target, met) in run(2).unwrap().targets {
+        assert!(met, "{target}");
+    }
+}

@@ -1,0 +1,214 @@
+//! Salazar et al., section 4: a noisy polynomial of degree 50, from the 50 powers of x.
+
+use super::Findings;
+use super::plot::{self, Axis, Panel};
+use super::summary::{median, root_mean_square, table};
+use anyhow::Result;
+use elm_host_trainer::paper::{Recipe, regress};
+use elm_host_trainer::spec::Solver;
+use plotters::prelude::SeriesLabelPosition;
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use std::time::Instant;
+
+const DEGREE: i32 = 50;
+const POINTS: usize = 400;
+const TRAINING_POINTS: usize = 280;
+/// Each radius of the noise, and the paper's best error there.
+const RADII: [(f64, f64); 2] = [(0.1, 0.020), (0.3, 0.036)];
+
+struct Method {
+    name: &'static str,
+    recipe: Recipe,
+    /// The inputs are x to the powers from 1 to this.
+    powers: i32,
+    /// The paper's Table 1: error and seconds, for each radius.
+    published: [&'static str; 2],
+}
+
+const fn classic(name: &'static str, solver: Solver, published: [&'static str; 2]) -> Method {
+    Method {
+        name,
+        recipe: Recipe::Classic {
+            neurons: 15,
+            solver,
+        },
+        powers: DEGREE,
+        published,
+    }
+}
+
+const METHODS: [Method; 6] = [
+    classic(
+        "Pseudoinverse",
+        Solver::Pinv,
+        ["0.020, 0.017 s", "0.066, 0.019 s"],
+    ),
+    classic(
+        "Annealing",
+        Solver::Annealing,
+        ["0.035, 3.7 s", "0.041, 6.7 s"],
+    ),
+    classic("Swarm", Solver::Swarm, ["0.025, 0.40 s", "0.036, 4.3 s"]),
+    classic("Cross-validated ridge", Solver::Qp, ["", ""]),
+    Method {
+        name: "Default",
+        recipe: Recipe::Default,
+        powers: DEGREE,
+        published: ["", ""],
+    },
+    Method {
+        name: "Default, from x alone",
+        recipe: Recipe::Default,
+        powers: 1,
+        published: ["", ""],
+    },
+];
+/// Places in `METHODS`.
+const DEFAULT: usize = 4;
+const DRAWN: [usize; 3] = [DEFAULT, 0, 2];
+
+#[derive(Clone, Copy)]
+struct Point {
+    x: f64,
+    clean: f64,
+    noisy: f64,
+}
+
+pub fn run(seeds: u64) -> Result<Findings> {
+    let (mut lines, mut targets, mut panels) = (Vec::new(), Vec::new(), Vec::new());
+    for (side, (radius, best)) in RADII.into_iter().enumerate() {
+        for (place, method) in METHODS.iter().enumerate() {
+            eprintln!("polynomial, r = {radius}: {}", method.name);
+            let runs = (0..seeds)
+                .map(|seed| measure(method, radius, seed))
+                .collect::<Result<Vec<_>>>()?;
+            let [error, seconds] = [0, 1].map(|kind| median(runs.iter().map(|run| run[kind])));
+            let worst = runs.iter().map(|run| run[0]).fold(0.0, f64::max);
+            lines.push([
+                radius.to_string(),
+                method.name.into(),
+                format!("{error:.4}"),
+                format!("{worst:.3}"),
+                format!("{:.1}", 1e3 * seconds),
+                method.published[side].into(),
+            ]);
+            if place == DEFAULT {
+                targets.push((format!("at r = {radius} the default is at or below the paper's best, {best:.3} ({error:.4})"), error <= best));
+            }
+        }
+        panels.push(panel(radius, side == 0)?);
+    }
+    let text = format!(
+        "## The noisy polynomial: test RMSE against the clean curve, over {seeds} seeds\n\n{}",
+        table(
+            [
+                "r",
+                "Method",
+                "Median error",
+                "Worst error",
+                "Median ms",
+                "Paper"
+            ],
+            lines
+        )
+    );
+    Ok(Findings {
+        text,
+        plots: vec![("polynomial.svg", plot::draw(&panels, 840)?)],
+        targets,
+    })
+}
+
+/// A random polynomial on −1 to 1, scaled to span 0 to 1, in random order: training points first.
+fn points(radius: f64, seed: u64) -> Vec<Point> {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    // The fit draws from stream 0 of the same seed.
+    rng.set_stream(u64::MAX);
+    let coefficients: Vec<f64> = (0..=DEGREE).map(|_| rng.random_range(-1.0..1.0)).collect();
+    let places = (0..POINTS).map(|step| 2.0 * step as f64 / (POINTS - 1) as f64 - 1.0);
+    let curve: Vec<_> = places
+        .map(|x| (x, coefficients.iter().fold(0.0, |sum, c| sum * x + c)))
+        .collect();
+    let (low, high) = curve
+        .iter()
+        .fold((f64::MAX, f64::MIN), |(low, high), &(_, y)| {
+            (low.min(y), high.max(y))
+        });
+    let point = |&(x, y): &(f64, f64)| {
+        let clean = (y - low) / (high - low);
+        Point {
+            x,
+            clean,
+            noisy: clean + radius * rng.random_range(-1.0..1.0),
+        }
+    };
+    let mut points: Vec<_> = curve.iter().map(point).collect();
+    points.shuffle(&mut rng);
+    points
+}
+
+fn predict(method: &Method, training: &[Point], queries: &[Point], seed: u64) -> Result<Vec<f64>> {
+    let powers = |points: &[Point]| -> Vec<Vec<f64>> {
+        points
+            .iter()
+            .map(|point| {
+                (1..=method.powers)
+                    .map(|power| point.x.powi(power))
+                    .collect()
+            })
+            .collect()
+    };
+    let targets: Vec<f64> = training.iter().map(|point| point.noisy).collect();
+    Ok(regress(
+        method.recipe,
+        &powers(training),
+        &targets,
+        &powers(queries),
+        seed,
+    )?)
+}
+
+/// The test error, and the seconds that fitting and predicting took.
+fn measure(method: &Method, radius: f64, seed: u64) -> Result<[f64; 2]> {
+    let points = points(radius, seed);
+    let (training, test) = points.split_at(TRAINING_POINTS);
+    let start = Instant::now();
+    let predicted = predict(method, training, test, seed)?;
+    let seconds = start.elapsed().as_secs_f64();
+    Ok([
+        root_mean_square(predicted.iter().zip(test).map(|(y, point)| y - point.clean)),
+        seconds,
+    ])
+}
+
+/// The fits of seed 0.
+fn panel(radius: f64, has_legend: bool) -> Result<Panel> {
+    let points = points(radius, 0);
+    let (training, mut sorted) = (&points[..TRAINING_POINTS], points.clone());
+    sorted.sort_by(|a, b| a.x.total_cmp(&b.x));
+    let mut lines = Vec::new();
+    for method in DRAWN.map(|place| &METHODS[place]) {
+        let predicted = predict(method, training, &sorted, 0)?;
+        lines.push((
+            method.name,
+            sorted.iter().map(|point| point.x).zip(predicted).collect(),
+        ));
+    }
+    lines.push((
+        "Clean curve",
+        sorted.iter().map(|point| (point.x, point.clean)).collect(),
+    ));
+    Ok(Panel {
+        title: format!("r = {radius}"),
+        x: Axis::linear("x", -1.0..1.0),
+        y: Axis::linear("y", -0.35..1.35),
+        lines,
+        dots: training
+            .iter()
+            .map(|point| (point.x, point.noisy))
+            .collect(),
+        legend: has_legend.then_some(SeriesLabelPosition::UpperMiddle),
+    })
+}
