@@ -24,8 +24,8 @@ use std::time::{Duration, Instant};
 const MAX_ROUNDS: usize = 1000;
 /// The most numbers in the programme's rows, which bounds its memory.
 const MAX_ENTRIES: usize = 1 << 24;
-/// A violation below this part of ε is the solver's own inexactness, and calls for no sample.
-const NEGLIGIBLE: f64 = 1e-3;
+/// A point must clear what is to be proved by this part of ε, as no cell would close around less.
+const CLEARANCE: f64 = 0.1;
 /// The points, and descents from them, that look for a violation before cells are spent on finding it.
 const SCATTERED: usize = 256;
 const DESCENTS: usize = 8;
@@ -102,9 +102,11 @@ pub(crate) fn enforce(
 }
 
 impl Watch<'_> {
-    /// A point below this violates the inequality.
+    /// A point below this becomes a sample. The paper samples only cells that its test leaves open,
+    /// and that test accepts a violation of up to ε.
     fn threshold(&self, tolerance: f64) -> f64 {
-        self.aim - 2.0 * self.drift - NEGLIGIBLE * tolerance.clamp(0.0, self.demand.scale)
+        let target = self.demand.margin - tolerance;
+        (target + CLEARANCE * (self.aim - target)).min(self.aim - 2.0 * self.drift)
     }
 
     /// One bit for each output that it names.
@@ -179,6 +181,9 @@ impl<'a> Learner<'a> {
             // Checked before any sample is used, so that the clock cannot change a read-out.
             if self.is_late() {
                 return Ok(Err(OUT_OF_TIME));
+            }
+            if aims_rose && self.sites.is_empty() {
+                continue;
             }
             let rows = self.sites.len() + samples.iter().map(Vec::len).sum::<usize>();
             if self.rounds.len() > MAX_ROUNDS || rows * self.read_out.len() > MAX_ENTRIES {

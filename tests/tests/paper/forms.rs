@@ -26,7 +26,7 @@ fn every_form_binds_and_is_proved_as_relaxed() {
             "d(y, a) >= 1 where a >= 0.25 and a + b <= 0.9",
             "d(y, a) >= 0.95 where a >= 0.25 and a + b <= 0.9",
         ),
-        ("y <= 0.5 where a + b = 0.7", "y <= 0.55 where a + b = 0.7"),
+        ("y <= 0.5 where a + b = 1", "y <= 0.55 where a + b = 1"),
         (
             "2 <= y <= 3 where a = 0.1 and b = 0",
             "1.95 <= y <= 3.05 where a = 0.1 and b = 0",
@@ -177,4 +177,15 @@ fn the_map_of_cells_tiles_the_domain_and_tells_the_truth() {
             );
         }
     }
+}
+
+#[test]
+fn the_ridge_may_be_left_to_cross_validation() {
+    let settings = by_paper(&["y <= 1"], 0.05).replace(", ridge = 1e-3", "");
+    let training = train_on(waves(0.0), &settings, 1);
+    assert_eq!(
+        (training.proof.verdict, training.model.neurons()),
+        (Verdict::Proved, 30)
+    );
+    assert!(training.errors[1].held_out < 0.02, "{:?}", training.errors);
 }
