@@ -49,7 +49,12 @@ pub fn draw(rounds: &[Round], shown: &[usize], constraint: &str) -> Result<Strin
             for cell in cells.iter().filter(|cell| cell.holds == holds) {
                 let [left, right] = cell.bounds[0].map(|x| place(x).round());
                 let [bottom, top] = cell.bounds[1].map(|y| place(-y).round());
-                write!(svg, "M{left} {top}H{right}V{bottom}H{left}z")?;
+                write!(
+                    svg,
+                    "M{left} {top}h{}v{}H{left}z",
+                    right - left,
+                    bottom - top
+                )?;
             }
             writeln!(svg, "\"/>")?;
         }

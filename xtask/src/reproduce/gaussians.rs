@@ -1,6 +1,6 @@
 //! Neumann, Rolf and Steil, section 4: four Gaussians, fitted under y ≤ 0.4.
 
-use super::plot::{self, Axis, Panel};
+use super::plot::Chart;
 use super::summary::{mean, median, spread, table};
 use super::{Findings, cell_map, proved, trained};
 use anyhow::Result;
@@ -21,7 +21,8 @@ domain = { x1 = [-1, 1], x2 = [-1, 1] }
 model = { method = "paper", neurons = 100, ridge = 1e-4 }
 proof.tolerance = 0.01
 "#;
-const BOUND: f64 = 0.4;
+/// The bound with its tolerance, which is what is proved.
+const BOUND: f64 = 0.41;
 const ROWS: usize = 500;
 const NOISE: f64 = 0.1;
 const VARIANCE: f64 = 0.2;
@@ -123,16 +124,16 @@ pub fn run(seeds: u64) -> Result<Findings> {
         .iter()
         .map(|(name, runs)| (*name, curve(runs)))
         .collect();
-    let panel = Panel {
-        title: "Where the fit exceeds 0.4".into(),
-        x: Axis::linear("Samples", 0.0..120.0),
-        y: Axis::linear(
+    let chart = Chart {
+        title: format!("Where the fit exceeds {BOUND}"),
+        x: ("Samples", 0.0..120.0),
+        y: (
             "Part of the square, %",
             0.0..1.1 * lines[1].1.iter().fold(1.0, |most, point| point.1.max(most)),
         ),
         lines,
         dots: Vec::new(),
-        legend: Some(SeriesLabelPosition::UpperRight),
+        legend: SeriesLabelPosition::UpperRight,
     };
     let rounds = &trials[0].rejection.rounds;
     let relaxed = trials[0].rejection.proof.constraints[0].text.as_str();
@@ -149,7 +150,7 @@ pub fn run(seeds: u64) -> Result<Findings> {
         text,
         plots: vec![
             ("gaussians-cells.svg", map),
-            ("gaussians-sampling.svg", plot::draw(&[panel], 520)?),
+            ("gaussians-sampling.svg", chart.svg(520)?),
         ],
         targets: vec![
             (

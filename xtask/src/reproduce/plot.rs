@@ -1,60 +1,55 @@
-//! Line charts, side by side in one SVG.
+//! Line charts as SVG.
 
 use anyhow::Result;
+use plotters::coord::Shift;
 use plotters::prelude::*;
 use std::ops::Range;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
-const COLOURS: [RGBColor; 5] = [
+const COLOURS: [RGBColor; 4] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
-    RGBColor(204, 121, 167),
     BLACK,
 ];
 const FONT: (&str, u32) = ("sans-serif", 15);
 const HEIGHT: u32 = 320;
 
-pub struct Panel {
+pub struct Chart {
     pub title: String,
-    pub x: Axis,
-    pub y: Axis,
+    /// The label and the range of each axis.
+    pub x: (&'static str, Range<f64>),
+    pub y: (&'static str, Range<f64>),
     /// Named curves.
     pub lines: Vec<(&'static str, Vec<(f64, f64)>)>,
     /// Data, in grey.
     pub dots: Vec<(f64, f64)>,
-    pub legend: Option<SeriesLabelPosition>,
+    pub legend: SeriesLabelPosition,
 }
 
-pub struct Axis {
-    pub label: &'static str,
-    pub range: Range<f64>,
-    /// The text at a tick.
-    pub tick: fn(&f64) -> String,
-}
-
-impl Axis {
-    pub fn linear(label: &'static str, range: Range<f64>) -> Self {
-        // Adding zero turns −0 into 0.
-        Self {
-            label,
-            range,
-            tick: |x| format!("{}", (x * 1e6).round() / 1e6 + 0.0),
-        }
+impl Chart {
+    pub fn svg(self, width: u32) -> Result<String> {
+        let mut svg = String::new();
+        let page = SVGBackend::with_string(&mut svg, (width, HEIGHT)).into_drawing_area();
+        page.fill(&WHITE)?;
+        self.draw(&page)?;
+        page.present()?;
+        drop(page);
+        // These are SVG's defaults, and half of each dot's text.
+        Ok(svg
+            .replace(" opacity=\"1\"", "")
+            .replace(" stroke=\"none\" stroke-width=\"1\"", ""))
     }
-}
 
-pub fn draw(panels: &[Panel], width: u32) -> Result<String> {
-    let mut svg = String::new();
-    let page = SVGBackend::with_string(&mut svg, (width, HEIGHT)).into_drawing_area();
-    page.fill(&WHITE)?;
-    for (area, panel) in page.split_evenly((1, panels.len())).iter().zip(panels) {
-        let mut chart = ChartBuilder::on(area)
-            .caption(&panel.title, (FONT.0, 17))
+    fn draw(self, page: &DrawingArea<SVGBackend<'_>, Shift>) -> Result<()> {
+        let mut chart = ChartBuilder::on(page)
+            .caption(&self.title, (FONT.0, 17))
             .margin(12)
             .x_label_area_size(40)
             .y_label_area_size(52)
-            .build_cartesian_2d(panel.x.range.clone(), panel.y.range.clone())?;
+            .build_cartesian_2d(self.x.1, self.y.1)?;
+        // Adding zero turns −0 into 0.
+        let tick = |number: &f64| ((number * 1e6).round() / 1e6 + 0.0).to_string();
         chart
             .configure_mesh()
             .max_light_lines(0)
@@ -62,34 +57,29 @@ pub fn draw(panels: &[Panel], width: u32) -> Result<String> {
             .x_labels(7)
             .y_labels(7)
             .label_style(FONT)
-            .x_desc(panel.x.label)
-            .y_desc(panel.y.label)
-            .x_label_formatter(&panel.x.tick)
-            .y_label_formatter(&panel.y.tick)
+            .x_desc(self.x.0)
+            .y_desc(self.y.0)
+            .x_label_formatter(&tick)
+            .y_label_formatter(&tick)
             .draw()?;
         chart.draw_series(
-            panel
-                .dots
+            self.dots
                 .iter()
-                .map(|&dot| Circle::new(dot, 1, RGBColor(150, 150, 150).filled())),
+                .map(|&dot| Circle::new(dot, 2, RGBColor(190, 190, 190).filled())),
         )?;
-        for ((name, points), colour) in panel.lines.iter().zip(COLOURS) {
+        for ((name, points), colour) in self.lines.into_iter().zip(COLOURS) {
             let style = colour.stroke_width(2);
             chart
-                .draw_series(LineSeries::new(points.iter().copied(), style))?
-                .label(*name)
+                .draw_series(LineSeries::new(points, style))?
+                .label(name)
                 .legend(move |(x, y)| PathElement::new([(x, y), (x + 18, y)], style));
         }
-        if let Some(position) = panel.legend.clone() {
-            chart
-                .configure_series_labels()
-                .position(position)
-                .label_font(FONT)
-                .background_style(WHITE.mix(0.8))
-                .draw()?;
-        }
+        chart
+            .configure_series_labels()
+            .position(self.legend)
+            .label_font(FONT)
+            .background_style(WHITE.mix(0.8))
+            .draw()?;
+        Ok(())
     }
-    page.present()?;
-    drop(page);
-    Ok(svg)
 }

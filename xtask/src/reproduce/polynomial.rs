@@ -1,7 +1,7 @@
 //! Salazar et al., section 4: a noisy polynomial of degree 50, from the 50 powers of x.
 
 use super::Findings;
-use super::plot::{self, Axis, Panel};
+use super::plot::Chart;
 use super::summary::{median, root_mean_square, table};
 use anyhow::Result;
 use elm_host_trainer::paper::{Recipe, regress};
@@ -67,7 +67,8 @@ const METHODS: [Method; 6] = [
 ];
 /// Places in `METHODS`.
 const DEFAULT: usize = 4;
-const DRAWN: [usize; 3] = [DEFAULT, 0, 2];
+const RIDGE: usize = 3;
+const DRAWN: [usize; 3] = [RIDGE, 0, DEFAULT];
 
 #[derive(Clone, Copy)]
 struct Point {
@@ -77,7 +78,7 @@ struct Point {
 }
 
 pub fn run(seeds: u64) -> Result<Findings> {
-    let (mut lines, mut targets, mut panels) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut lines, mut targets) = (Vec::new(), Vec::new());
     for (side, (radius, best)) in RADII.into_iter().enumerate() {
         for (place, method) in METHODS.iter().enumerate() {
             eprintln!("polynomial, r = {radius}: {}", method.name);
@@ -94,11 +95,10 @@ pub fn run(seeds: u64) -> Result<Findings> {
                 format!("{:.1}", 1e3 * seconds),
                 method.published[side].into(),
             ]);
-            if place == DEFAULT {
-                targets.push((format!("at r = {radius} the default is at or below the paper's best, {best:.3} ({error:.4})"), error <= best));
+            if place == RIDGE || place == DEFAULT {
+                targets.push((format!("at r = {radius}, \"{}\" is at or below the paper's best, {best:.3} ({error:.4})", method.name), error <= best));
             }
         }
-        panels.push(panel(radius, side == 0)?);
     }
     let text = format!(
         "## The noisy polynomial: test RMSE against the clean curve, over {seeds} seeds\n\n{}",
@@ -116,7 +116,7 @@ pub fn run(seeds: u64) -> Result<Findings> {
     );
     Ok(Findings {
         text,
-        plots: vec![("polynomial.svg", plot::draw(&panels, 840)?)],
+        plots: vec![("polynomial.svg", chart(RADII[1].0)?.svg(760)?)],
         targets,
     })
 }
@@ -184,7 +184,7 @@ fn measure(method: &Method, radius: f64, seed: u64) -> Result<[f64; 2]> {
 }
 
 /// The fits of seed 0.
-fn panel(radius: f64, has_legend: bool) -> Result<Panel> {
+fn chart(radius: f64) -> Result<Chart> {
     let points = points(radius, 0);
     let (training, mut sorted) = (&points[..TRAINING_POINTS], points.clone());
     sorted.sort_by(|a, b| a.x.total_cmp(&b.x));
@@ -200,15 +200,15 @@ fn panel(radius: f64, has_legend: bool) -> Result<Panel> {
         "Clean curve",
         sorted.iter().map(|point| (point.x, point.clean)).collect(),
     ));
-    Ok(Panel {
-        title: format!("r = {radius}"),
-        x: Axis::linear("x", -1.0..1.0),
-        y: Axis::linear("y", -0.35..1.35),
+    Ok(Chart {
+        title: format!("Fits to one noisy polynomial, r = {radius}"),
+        x: ("x", -1.0..1.0),
+        y: ("y", -0.35..1.35),
         lines,
         dots: training
             .iter()
             .map(|point| (point.x, point.noisy))
             .collect(),
-        legend: has_legend.then_some(SeriesLabelPosition::UpperMiddle),
+        legend: SeriesLabelPosition::UpperMiddle,
     })
 }

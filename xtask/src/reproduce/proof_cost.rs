@@ -1,16 +1,15 @@
 //! The default beside the paper's method in the paper's robot setting: 300 neurons, α = 1e-5.
 
-use super::segments::{PAPER_SETTINGS, SEGMENTS, parse};
+use super::segments::{OFF_GRID, PAPER_SETTINGS, SEGMENTS, parse};
 use super::summary::{median, root_mean_square, table};
 use super::{Findings, cells, proved};
 use anyhow::Result;
 use elm_host_trainer::example;
 
 const SHARED_SETTINGS: &str = "model.keep = \"all\"\nmodel.ridge = 1e-5\n";
-const TEST: &str = include_str!("../../../tests/data/bha-simulated/test.csv");
 
 pub fn run(seeds: u64) -> Result<Findings> {
-    let test = parse(TEST)?;
+    let test = parse(OFF_GRID)?;
     let measure = |settings: &str, seed: u64| -> Result<[f64; 2]> {
         let training = proved(
             &SEGMENTS[0].spec(&format!("{SHARED_SETTINGS}{settings}")),

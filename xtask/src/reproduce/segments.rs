@@ -13,6 +13,9 @@ use rayon::prelude::*;
 const TRIALS: u64 = 5;
 pub const PAPER_SETTINGS: &str = "model.method = \"paper\"\nproof.tolerance = 100\n";
 
+/// A sixth trial of segment 1, at random pressures between those of the grid.
+pub const OFF_GRID: &str = include_str!("../../../tests/data/bha-simulated/test.csv");
+
 pub struct Segment {
     pub csv: &'static str,
     /// The shortest and longest length, in m.
@@ -99,21 +102,32 @@ pub fn run(seeds: u64) -> Result<Findings> {
     let (mut lines, mut targets) = (Vec::new(), Vec::new());
     for (number, segment) in (1..).zip(&SEGMENTS) {
         let (rows, mut tests) = (parse(segment.csv)?, Vec::new());
+        let off_grid = if number == 1 {
+            parse(OFF_GRID)?
+        } else {
+            Vec::new()
+        };
         for (place, (name, learner)) in LEARNERS.into_iter().enumerate() {
             eprintln!("segment {number}: {name}");
             // The linear model draws nothing.
             let seeds = if place == 0 { 0..1 } else { 0..seeds };
             let errors = seeds
-                .map(|seed| cross_validate(segment, &rows, learner, seed))
+                .map(|seed| cross_validate(segment, &rows, &off_grid, learner, seed))
                 .collect::<Result<Vec<_>>>()?;
-            let [training, test] =
-                [0, 1].map(|kind| spread(errors.iter().map(|errors| errors[kind]), 2));
+            let [training, test, between] =
+                [0, 1, 2].map(|kind| spread(errors.iter().map(|errors| errors[kind]), 2));
+            let between = if off_grid.is_empty() {
+                String::new()
+            } else {
+                between
+            };
             let published = segment.published.get(place).copied().unwrap_or_default();
             lines.push([
                 number.to_string(),
                 name.into(),
                 training,
                 test,
+                between,
                 published.into(),
             ]);
             tests.push(mean(errors.iter().map(|errors| errors[1])));
@@ -131,6 +145,7 @@ pub fn run(seeds: u64) -> Result<Findings> {
                 "Model",
                 "Training",
                 "Test",
+                "Off the grid",
                 "Paper's robot: training / test"
             ],
             lines
@@ -143,26 +158,27 @@ pub fn run(seeds: u64) -> Result<Findings> {
     })
 }
 
-/// The paper's Eq. 13 on the training and the test rows, averaged over the folds.
+/// The paper's Eq. 13 on the training, test and off-grid rows, averaged over the folds.
 fn cross_validate(
     segment: &Segment,
     rows: &[Row],
+    off_grid: &[Row],
     learner: Learner,
     seed: u64,
-) -> Result<[f64; 2]> {
+) -> Result<[f64; 3]> {
     let fold = |trial: u64| {
         let (test, training): (Vec<Row>, Vec<Row>) =
             rows.iter().partition(|row| row[0] == (trial + 1) as f64);
         let fitted = learner(segment, &training, seed)?;
         let error =
             |row: &Row| mean((0..3).map(|output| (fitted(output, row) - row[4 + output]).abs()));
-        Ok([training, test].map(|rows| mean(rows.iter().map(error))))
+        Ok([&training, &test, off_grid].map(|rows| mean(rows.iter().map(error))))
     };
     let folds = (0..TRIALS)
         .into_par_iter()
         .map(fold)
         .collect::<Result<Vec<_>>>()?;
-    Ok([0, 1].map(|kind| mean(folds.iter().map(|errors| errors[kind]))))
+    Ok([0, 1, 2].map(|kind| mean(folds.iter().map(|errors| errors[kind]))))
 }
 
 fn linear(_: &Segment, rows: &[Row], _: u64) -> Result<Fitted> {
