@@ -162,7 +162,7 @@ fn random_constraint(network: &Network, rng: &mut impl Rng) -> Constraint {
 fn no_floor_is_too_high_and_no_ceiling_too_low() {
     let (mut rng, mut constants) = (ChaCha8Rng::seed_from_u64(0), Consts::new().unwrap());
     let (mut checked, mut tight) = (0, 0);
-    for case in 0..600 {
+    for case in 0..800 {
         let network = random_network([1, 2, 3, 6][case % 4], &mut rng);
         let constraint = random_constraint(&network, &mut rng);
         let outline = Outline::new(constraint.region(&network.wide_domain()).unwrap());
