@@ -82,6 +82,8 @@ pub enum Refusal {
     QueueFull,
     /// A gain is out of range.
     Gain(Setting),
+    /// The link has had a stop, and no request for the status since.
+    Stopped,
 }
 
 /// Conditions that are worth knowing but do not trip.
@@ -199,6 +201,7 @@ impl fmt::Display for Refusal {
             Self::NoModel => "the controller has no model, so it offers manual pressure only",
             Self::NotTracking => "the controller is not tracking",
             Self::Duration => "a waypoint must take between one tick and one hour",
+            Self::Stopped => "the controller has just been stopped",
             Self::QueueFull => "the queue of waypoints is full",
         })
     }

@@ -17,6 +17,8 @@ pub struct Server<'a> {
     /// Ticks until its reply.
     wait: u16,
     sampler: Sampler,
+    /// No host has asked for the status since the last stop.
+    stop_unseen: bool,
 }
 
 impl<'a> Server<'a> {
@@ -31,6 +33,7 @@ impl<'a> Server<'a> {
             latest: None,
             wait: 0,
             sampler: Sampler::default(),
+            stop_unseen: false,
         }
     }
 
@@ -79,7 +82,8 @@ impl<'a> Server<'a> {
             Some((latest, _)) if latest == sequence && self.is_waiting() => return None,
             Some((latest, outcome)) if latest == sequence => outcome,
             _ => {
-                let outcome = carry_out(&request.command, controller);
+                let outcome = self.admit(&request.command);
+                let outcome = outcome.and_then(|()| carry_out(&request.command, controller));
                 self.latest = Some((sequence, outcome));
                 self.wait = if outcome.is_ok() { request.wait } else { 0 };
                 self.sampler.renew(request);
@@ -100,6 +104,19 @@ impl<'a> Server<'a> {
         };
         self.wait = 0;
         Some(reply)
+    }
+
+    /// A host that has not yet seen another's stop must not undo it with its next command.
+    fn admit(&mut self, command: &Command) -> Result<(), Refusal> {
+        match command {
+            Command::Stop => self.stop_unseen = true,
+            Command::Status => self.stop_unseen = false,
+            Command::SetPressures(_) | Command::MoveTo(_) | Command::Hold if self.stop_unseen => {
+                return Err(Refusal::Stopped);
+            }
+            _ => {}
+        }
+        Ok(())
     }
 
     fn status<const NEURONS: usize>(

@@ -3,9 +3,10 @@
 use super::connection::{Connection, READ_TIMEOUT};
 use super::{Rig, SECTOR_BYTES, device_error};
 use crate::error::{Error, Result};
+use elm_embedded::LoadError;
 use elm_embedded::control::Refusal;
 use elm_embedded::link::{BAUD_RATE, Command, Info, Reply, Status};
-use elm_embedded::rig::Gains;
+use elm_embedded::rig::{Gains, ModelError};
 use std::io::{Read, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -160,7 +161,11 @@ impl Device {
                 format!("{cause}\nhelp: `cargo xtask flash --rig RIG` writes one")
             }
             (Refusal::NoModel, _, Err(cause)) => {
-                format!("{refusal}: {cause}\nhelp: `cargo xtask flash MODEL --rig RIG` loads one")
+                let why = match cause {
+                    ModelError::Load(LoadError::Erased) => String::new(),
+                    cause => format!("; it refused one: {cause}"),
+                };
+                format!("{refusal}{why}\nhelp: `cargo xtask flash MODEL --rig RIG` loads one")
             }
             (Refusal::Tripped(_), ..) => {
                 format!("{refusal}\nhelp: remove the cause, then run `celm device reset`")

@@ -99,7 +99,9 @@ impl Session<'_> {
             Err(Refusal::Tripped(cause)) if self.expected.is_some() => {
                 return Err(Cut::Ended(Ending::Tripped(cause)));
             }
-            Err(Refusal::NotTracking) => return Err(Cut::Ended(Ending::Overruled)),
+            Err(Refusal::NotTracking | Refusal::Stopped) => {
+                return Err(Cut::Ended(Ending::Overruled));
+            }
             Err(refusal) => return Err(self.device.explain(refusal).into()),
         };
         self.expected = starts.or(self.expected);

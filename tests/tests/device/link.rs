@@ -114,6 +114,26 @@ fn a_repeated_request_is_answered_again_but_carried_out_once() {
 }
 
 #[test]
+fn a_host_cannot_undo_a_stop_that_it_has_not_seen() {
+    let mut bench = Bench::tracking(&[]);
+    let mut server = Server::new(INFO, &[]);
+    let drive = Command::SetPressures([100.0; 3]);
+    for (sequence, command, state) in [
+        (1, drive, State::Manual),
+        (900, Command::Stop, State::Disabled),
+        (1, drive, State::Disabled),
+        (2, Command::MoveTo(MIDDLE), State::Disabled),
+        (3, Command::Hold, State::Disabled),
+        (4, Command::Status, State::Disabled),
+        (5, drive, State::Manual),
+    ] {
+        let frame = link::encode(&request(sequence, command, 0)).unwrap();
+        assert_eq!(feed(&mut server, &mut bench, &frame).len(), 1);
+        assert_eq!(bench.controller.state(), state, "request {sequence}");
+    }
+}
+
+#[test]
 fn noise_does_not_pass_for_a_host() {
     let mut bench = Bench::tracking(&[]);
     let mut server = Server::new(INFO, &[]);

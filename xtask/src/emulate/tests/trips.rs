@@ -12,6 +12,7 @@ fn tick_of_trip(mut script: Script, fault: Option<Fault>, cause: Trip) -> u32 {
     script
         .pass(700)
         .send(Command::Stop, 5)
+        .pass(5)
         .send(Command::SetPressures([100.0; 3]), 5);
     script.send(Command::Reset, 1);
     let board = Board::scripted(&image(), &script, fault.map(|fault| (fault, FAULT_TICK))).unwrap();
