@@ -39,10 +39,14 @@ impl Folder {
         );
         let (program, arguments) = match line.strip_prefix("cargo xtask ") {
             Some(arguments) => (Path::new(XTASK), arguments),
-            None => (celm.as_path(), line.strip_prefix("celm ").unwrap()),
+            None => (celm.as_path(), line.strip_prefix("celm").unwrap()),
         };
         let mut command = Command::new(program);
-        command.args(arguments.replace("$PORT", "out/emulated.port").split(' '));
+        command.args(
+            arguments
+                .replace("$PORT", "out/emulated.port")
+                .split_whitespace(),
+        );
         command.current_dir(self.0.path()).stdout(Stdio::piped());
         command
     }

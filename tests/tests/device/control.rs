@@ -106,15 +106,19 @@ fn an_unreachable_set_point_is_flagged_and_winds_nothing_up() {
                 bench.distance_to(&MIDDLE) < 3e-3,
                 "{unreachable:?} for {seconds} s"
             );
-            snapshot.integrals
+            snapshot
         };
-        // Unchecked, the integral would gain 50 mbar or more each second. Noise that lifts the
-        // command off its limit still lets it creep, by less and less.
-        for (soon, late) in after(30).into_iter().zip(after(600)) {
-            assert!(
-                (late - soon).abs() < 60.0 && late.abs() < 400.0,
-                "{soon} {late}"
-            );
+        let (soon, late) = (after(30), after(600));
+        for (channel, wanted) in unreachable.into_iter().enumerate() {
+            let drift = (late.integrals[channel] - soon.integrals[channel]).abs();
+            if wanted == 0.24 {
+                // This channel can still regulate, and hunts within the 88 mbar of its friction.
+                assert!(drift < 100.0, "{soon:?} {late:?}");
+            } else {
+                // Unchecked, the integral would gain 50 mbar or more each second.
+                assert!([0.0, 800.0].contains(&late.pressures[channel]));
+                assert!(drift < 1.0, "{soon:?} {late:?}");
+            }
         }
     }
 }

@@ -121,7 +121,7 @@ fn require_target(ours: &Run, baseline: &Run) -> Result<()> {
 }
 
 fn print_tables(rows: &[(&str, Run)], steps: &[(&str, Run)], neurons: usize) {
-    println!("A simulated segment, under firmware in QEMU with a {neurons}-neuron model.");
+    println!("A simulated segment, under firmware in QEMU with a model of {neurons} neurons.");
     println!("The baseline runs on the host, with the same plant and noise.\n");
     println!(
         "{:<40}{:>15}{:>22}",
