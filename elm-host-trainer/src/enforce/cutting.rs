@@ -7,7 +7,6 @@ use super::{Task, conflict};
 use crate::basis::Basis;
 use crate::model::Network;
 use crate::proof::descent::Sample;
-use crate::proof::goal::Goal;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 use std::time::Instant;
@@ -20,7 +19,6 @@ const EXTRA_SAMPLES: usize = 4;
 const ROUNDS_BEFORE_DOUBT: u64 = 3;
 /// After this many rounds, what is still violated gets more slack each round.
 const PATIENCE: u64 = 10;
-const SLACK_GROWTH: f64 = 1.25;
 
 /// A point at which one demand is enforced.
 #[derive(Clone)]
@@ -137,16 +135,15 @@ impl<'a> Cutting<'a> {
             .filter(|(_, samples)| !samples.is_empty())
         {
             let demand = &mut self.demands[place];
-            demand.note_violation(
-                samples
-                    .iter()
-                    .map(|sample| sample.value)
-                    .fold(f64::INFINITY, f64::min),
-            );
+            let lowest = samples
+                .iter()
+                .map(|sample| sample.value)
+                .fold(f64::INFINITY, f64::min);
+            demand.note_violation(lowest);
             if self.round > PATIENCE {
-                demand.widen_by(SLACK_GROWTH);
+                demand.note_persistence(lowest);
             }
-            let goal: Goal<'_> = demand.goal(network);
+            let goal = demand.goal(network);
             let site = |Sample { point, .. }| Site {
                 demand: place,
                 signs: goal.signs(&point),

@@ -18,6 +18,8 @@ const SLACK_PER_VIOLATION: f64 = 0.01;
 const MOST_SLACK_ON_VALUES: f64 = 1e-3;
 const MOST_SLACK_ON_DERIVATIVES: f64 = 1e-2;
 const LEAST_SLACK: f64 = 1e-7;
+const SLACK_GROWTH: f64 = 1.25;
+const FAST_SLACK_GROWTH: f64 = 3.0;
 /// The rounding margin moves a little from one read-out to the next.
 const MARGIN_ALLOWANCE: f64 = 0.1;
 /// A point counts as violated until it has this part of the way from the target to the aim.
@@ -132,12 +134,28 @@ impl Demand {
         );
     }
 
-    pub fn widen_by(&mut self, factor: f64) {
-        self.widen_to(self.slack * factor);
+    /// Widens the slack of a demand that is still violated after many rounds.
+    pub fn note_persistence(&mut self, lowest: f64) {
+        // Rounding the weights shifts a higher derivative, and no margin allows for that.
+        let most = if self.inequality.is_checked_on_device() {
+            SLACK_GROWTH
+        } else {
+            FAST_SLACK_GROWTH
+        };
+        self.widen_to(
+            (self.target() - lowest)
+                .min(most * self.slack)
+                .max(SLACK_GROWTH * self.slack),
+        );
     }
 
     pub fn widen_to(&mut self, slack: f64) {
         self.slack = self.slack.max(slack).min(self.most_slack);
+    }
+
+    /// Forgets that slack once left no room.
+    pub fn allow_slack(&mut self) {
+        self.most_slack = f64::INFINITY;
     }
 
     /// Gives up most of the slack, if there is any left.

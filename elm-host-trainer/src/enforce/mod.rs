@@ -94,6 +94,7 @@ pub(crate) struct Enforced {
 /// Gentle neurons with which any one-sided bound on a higher derivative can be met.
 ///
 /// Each stays in σ's left tail, where no derivative up to the order in question changes sign.
+/// Its steepness makes that derivative's least value as large as it can be.
 pub(crate) fn shape_neurons(task: &Task) -> Basis {
     let inequalities = task
         .constraints
@@ -108,11 +109,11 @@ pub(crate) fn shape_neurons(task: &Task) -> Basis {
         .into_iter()
         .collect();
     let order = |neuron: usize| f64::from(shapes[neuron].iter().sum::<u8>());
-    let weight = |neuron: usize, input: usize| f64::from(shapes[neuron][input]) / order(neuron);
+    let weight = |neuron: usize, input: usize| 0.5 * f64::from(shapes[neuron][input]);
     Basis {
         weights: DMatrix::from_fn(shapes.len(), task.inputs.len(), weight),
         bias: DVector::from_fn(shapes.len(), |neuron, _| {
-            -1.0 - order(neuron) * std::f64::consts::LN_2
+            -order(neuron) * (0.5 + std::f64::consts::LN_2)
         }),
         linear: true,
     }

@@ -1,6 +1,7 @@
 //! Alternates between the programme and the prover until a read-out can be proved.
 
 use super::cutting::Cutting;
+use super::demand::Demand;
 use super::programme::Programme;
 use crate::basis::{Basis, RidgeProblem};
 use crate::error::Result;
@@ -15,6 +16,8 @@ use rayon::prelude::*;
 use std::time::{Duration, Instant};
 
 const MAX_ROUNDS: u64 = 150;
+const STALLED_ROUNDS: u64 = 25;
+const MAX_RETRIES: i32 = 5;
 const SHORTFALLS_PER_SEARCH: usize = 8;
 /// One attempt at a proof may take this part of the time limit, counted in cells.
 const BUDGET_SHARE: f64 = 0.1;
@@ -94,8 +97,18 @@ impl<'a> Rounds<'a> {
                 self.buy_cheaper_proof(&deficits)?;
             }
             self.cutting.cut(&network, violations);
-            if !self.cutting.solve() {
-                return Ok(Ending::NoRoom);
+            // A high derivative of a steep neuron dwarfs all else, which stalls the solver.
+            let is_high_order = self.highest_order() > 2;
+            if is_high_order && self.cutting.round.is_multiple_of(STALLED_ROUNDS) {
+                self.begin_purchase();
+                self.stiffen()?;
+            }
+            while !self.cutting.solve() {
+                if !is_high_order || self.purchases >= MAX_RETRIES {
+                    return Ok(Ending::NoRoom);
+                }
+                self.begin_purchase();
+                self.stiffen()?;
             }
         }
         Ok(Ending::OutOfRounds)
@@ -167,11 +180,7 @@ impl<'a> Rounds<'a> {
     /// and its proof is one cell.
     fn buy_cheaper_proof(&mut self, deficits: &[(usize, f64)]) -> Result<()> {
         const MARGIN_PER_PURCHASE: f64 = 0.02;
-        const FIRST_STIFFNESS: f64 = 1e-9;
-        const STIFFNESS_GROWTH: f64 = 30.0;
-        self.before_purchase
-            .get_or_insert_with(|| self.cutting.read_out.clone());
-        self.purchases += 1;
+        self.begin_purchase();
         let mut margin_suffices = self.purchases == 1;
         for &(place, deficit) in deficits {
             let demand = &mut self.cutting.demands[place];
@@ -179,16 +188,48 @@ impl<'a> Rounds<'a> {
             demand.widen_to((2.0 * deficit).min(affordable));
             margin_suffices &= 2.0 * deficit <= affordable;
         }
-        if !margin_suffices {
-            let stiffness =
-                self.ridge.rows * FIRST_STIFFNESS * STIFFNESS_GROWTH.powi(self.purchases);
-            let mut stiffer = self.ridge.clone();
-            let penalties = stiffer.penalty.iter_mut().skip(self.basis.first_neuron());
-            for (penalty, weights) in penalties.zip(self.basis.weights.row_iter()) {
-                *penalty += stiffness * (1.0 + weights.lp_norm(1).powi(4));
-            }
-            self.cutting.replace_programme(Programme::new(&stiffer)?);
+        if margin_suffices {
+            Ok(())
+        } else {
+            self.stiffen()
         }
+    }
+
+    fn begin_purchase(&mut self) {
+        self.before_purchase
+            .get_or_insert_with(|| self.cutting.read_out.clone());
+        self.purchases += 1;
+        self.cutting
+            .demands
+            .iter_mut()
+            .for_each(Demand::allow_slack);
+    }
+
+    fn highest_order(&self) -> usize {
+        let derivatives = self
+            .cutting
+            .demands
+            .iter()
+            .flat_map(|demand| demand.inequality.derivatives());
+        derivatives
+            .map(|derivative| derivative.order())
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// Raises each neuron's ridge by the square of its highest constrained derivative, roughly.
+    fn stiffen(&mut self) -> Result<()> {
+        const FIRST_STIFFNESS: f64 = 1e-9;
+        const STIFFNESS_GROWTH: f64 = 30.0;
+        let stiffness = self.ridge.rows * FIRST_STIFFNESS * STIFFNESS_GROWTH.powi(self.purchases);
+        let extra_power = 2 * self.highest_order().saturating_sub(2) as i32;
+        let mut stiffer = self.ridge.clone();
+        let penalties = stiffer.penalty.iter_mut().skip(self.basis.first_neuron());
+        for (penalty, weights) in penalties.zip(self.basis.weights.row_iter()) {
+            let steepness = weights.lp_norm(1);
+            *penalty += stiffness * (1.0 + steepness.powi(4) * (steepness / 4.0).powi(extra_power));
+        }
+        self.cutting.replace_programme(Programme::new(&stiffer)?);
         Ok(())
     }
 }
