@@ -26,6 +26,9 @@ pub struct ExportArgs {
     /// What to print
     #[arg(long)]
     format: ExportFormat,
+    /// With --format c: what the header's names start with
+    #[arg(long, value_name = "NAME", default_value = "celm")]
+    prefix: String,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -168,7 +171,7 @@ pub fn export(args: &ExportArgs) -> Outcome {
     let model = load(&args.model)?;
     terminal::print_plain(&match args.format {
         ExportFormat::Json => model.to_json(),
-        ExportFormat::C => c_export::header(&model)?,
+        ExportFormat::C => c_export::header_with_prefix(&model, &args.prefix)?,
     })?;
     Ok(ExitCode::SUCCESS)
 }

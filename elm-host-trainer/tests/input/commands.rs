@@ -167,6 +167,18 @@ fn an_export_imports_to_the_same_predictions_and_counts_as_unproved() {
 }
 
 #[test]
+fn the_c_export_takes_a_prefix() {
+    let folder = Folder::trained();
+    folder
+        .run("celm export out/model.celm --format c --prefix valve")
+        .exits(0)
+        .prints(&["valve_"]);
+    folder
+        .run("celm export out/model.celm --format c --prefix 'a b'")
+        .refuses("prefix");
+}
+
+#[test]
 fn predict_keeps_its_rows_in_step_and_score_measures() {
     let folder = Folder::trained();
     folder.write("new.csv", "X;note\n0,5;a\n;b\n7;c\n");
