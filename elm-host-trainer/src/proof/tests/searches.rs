@@ -120,3 +120,22 @@ fn a_point_that_never_closes_ends_the_search_open() {
         );
     }
 }
+
+#[test]
+fn the_floor_of_an_open_search_is_that_of_its_worst_cell() {
+    // The probes of both halves fall short, so each is left open in turn.
+    let first_lowest: fn(&[Interval]) -> f64 = |cell| cell[0].low - 9.0 / area(cell);
+    let last_lowest: fn(&[Interval]) -> f64 = |cell| -cell[0].high - 9.0 / area(cell);
+    for floor in [first_lowest, last_lowest] {
+        let found = search_with(
+            1,
+            "0.1 >= abs(y0)",
+            Limits {
+                shortfalls: 2,
+                ..unlimited()
+            },
+            floor,
+        );
+        assert_eq!((found.cells, found.floor), (3, -10.0));
+    }
+}
