@@ -170,8 +170,8 @@ fn from_no_model_to_tracking_with_only_documented_commands() {
         serde_json::from_str(&folder.run("celm inspect out/model.celm --json")).unwrap();
     assert!(inspected["hash"].is_string() && folder.status()["model_hash"] == inspected["hash"]);
 
-    folder.documented("celm device --port $PORT move 0.24 0.25 0.26 --for 5 --log move.csv");
-    // The sensors' noise alone is about 1.1 mm.
+    folder.documented("celm device --port $PORT move 0.24 0.25 0.26 --for 20 --log move.csv");
+    // By now creep has died away. The sensors' noise alone is about 1.1 mm.
     assert!(rms_error(&folder.read("move.csv"), 200) < 2e-3);
     let path = GUIDE
         .split("```csv\n")
