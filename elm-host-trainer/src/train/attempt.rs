@@ -1,15 +1,15 @@
-//! One pass from the pool to a verdict: tune, validate, sum every row, enforce and prove.
+//! One pass from the pool to a verdict: tune, sum every row, enforce, prove and validate.
 
 use super::Phase;
 use super::clock::{Clock, deadline};
 use super::every_row::EveryRow;
 use super::held_out::{self, HeldOut};
 use super::method::Fit;
-use super::room::Roomier;
+use super::room::Room;
 use crate::basis::Basis;
 use crate::enforce::{Enforced, Task};
 use crate::error::Result;
-use crate::fit::{Choice, Folds, Guide, Layer, Plan, Size, Sums, Wishes};
+use crate::fit::{Choice, FoldSet, Folds, Guide, Layer, Plan, Size, Sums, Wishes};
 use crate::paper::Round;
 use crate::spec::{ProofSettings, Spec};
 use crate::verify::OUT_OF_TIME;
@@ -110,20 +110,16 @@ impl Setup<'_> {
             guide,
             ..
         } = self;
+        let room = Room::new(self.wishes.size, pool);
         let tuned = clock.time(Phase::Selection, || {
             self.plan
                 .tune(folds, pool, &self.pool_sums, guide, proof_allowance)
         });
-        // A short limit is meant for the proof, and must not spoil the reported errors.
+        let (mut choice, mut blind) = (tuned.choice, tuned.blind);
         let mut task = self.task.clone();
-        task.deadline = deadline(task.time_limit.max(ProofSettings::default().time_limit));
-        let held_out = clock.time(Phase::Validation, || {
-            held_out::measure(spec, &task, folds, &tuned.blind, guide, self.whole_pool())
-        })?;
-
         task.deadline = deadline(task.time_limit);
-        let (mut choice, mut roomier) = (tuned.choice, Roomier::new(self.wishes.size, pool));
-        loop {
+        let mut exchanges = 0;
+        let (sums, enforced, rounds) = loop {
             let (layer, start) = (&mut choice.guided, std::time::Instant::now());
             let sums = clock.time(Phase::Gram, || match self.every_row.survey.is_complete() {
                 true => Ok(self.sums_of_sample(layer)),
@@ -142,24 +138,32 @@ impl Setup<'_> {
             };
             let (enforced, rounds) = clock.time(Phase::ReadOut, || fit.proved(pool))?;
             clock.transfer(enforced.proof_time, Phase::ReadOut, Phase::Proof);
-            match enforced
-                .needs_more_neurons
-                .then(|| roomier.next(&task, layer, &folds.rows))
-                .transpose()?
-                .flatten()
-            {
-                Some(next) => *layer = next,
-                None => {
-                    return Ok(Attempt {
-                        choice,
-                        held_out,
-                        sums,
-                        enforced,
-                        rounds,
-                    });
+            if !enforced.needs_more_neurons || exchanges == room.exchanges() {
+                break (sums, enforced, rounds);
+            }
+            *layer = room.exchange(exchanges, &task, layer, &folds.rows)?;
+            exchanges += 1;
+        };
+
+        // A short limit is meant for the proof, and must not spoil the reported errors.
+        task.deadline = deadline(task.time_limit.max(ProofSettings::default().time_limit));
+        let held_out = clock.time(Phase::Validation, || {
+            // The fits that judge the model go the way that it went.
+            for exchange in (0..exchanges).filter(|_| enforced.proof.verdict.is_success()) {
+                for (fold, choice) in &mut blind {
+                    let rows = folds.without(FoldSet::NONE.with(*fold));
+                    choice.guided = room.exchange(exchange, &task, &choice.guided, &rows)?;
                 }
             }
-        }
+            held_out::measure(spec, &task, folds, &blind, guide, self.whole_pool())
+        })?;
+        Ok(Attempt {
+            choice,
+            held_out,
+            sums,
+            enforced,
+            rounds,
+        })
     }
 
     pub fn unconstrained(&self, attempt: &Attempt) -> Unconstrained {

@@ -8,41 +8,39 @@ use crate::fit::{Layer, MOST_KEPT, Rows, Size, Sums, pool, pulled_neurons};
 /// Neurons that are added between two looks at how the constraints pull.
 const STEP: usize = 2;
 
-/// Layers with more room, each tried after the last has failed.
-pub(super) struct Roomier<'a> {
+/// For each exchange in turn, the quarters of the allowed size that stay as they were.
+const QUARTERS_KEPT: [usize; 2] = [3, 1];
+
+pub(super) struct Room<'a> {
     pool: &'a Basis,
+    size: Size,
+    /// The most neurons that a layer may have.
     most: usize,
-    is_size_fixed: bool,
-    /// For each attempt still to come, how many of the layer's neurons stay.
-    kept: std::vec::IntoIter<usize>,
 }
 
-impl<'a> Roomier<'a> {
+impl<'a> Room<'a> {
     pub fn new(size: Size, pool: &'a Basis) -> Self {
         let most = match size {
             Size::Auto => MOST_KEPT.min(pool.neurons()),
             Size::Exactly(count) => count,
-            Size::All => 0,
+            Size::All => pool.neurons(),
         };
-        let kept = if most == 0 {
-            Vec::new()
+        Self { pool, size, most }
+    }
+
+    /// How many can be tried, each after the last has failed. A whole pool has nothing to exchange.
+    pub fn exchanges(&self) -> usize {
+        if self.size == Size::All {
+            0
         } else {
-            vec![most * 3 / 4, most / 4]
-        };
-        Self {
-            pool,
-            most,
-            is_size_fixed: size != Size::Auto,
-            kept: kept.into_iter(),
+            QUARTERS_KEPT.len()
         }
     }
 
     /// The first neurons of `layer`, then those made for the constraints' shapes, then those of the
     /// pool that the constraints pull on most, until they can be met.
-    pub fn next(&mut self, task: &Task, layer: &Layer, rows: &Rows) -> Result<Option<Layer>> {
-        let Some(kept) = self.kept.next() else {
-            return Ok(None);
-        };
+    pub fn exchange(&self, turn: usize, task: &Task, layer: &Layer, rows: &Rows) -> Result<Layer> {
+        let kept = self.most * QUARTERS_KEPT[turn] / 4;
         let first = |count: usize| (0..count).collect::<Vec<_>>();
         let mut basis = pool::extended(
             &pool::affine(task.inputs.len()),
@@ -56,8 +54,8 @@ impl<'a> Roomier<'a> {
             &first(shapes.neurons().min(self.most - basis.neurons())),
         );
         let pool_sums = Sums::new(self.pool, rows);
-        // An earlier layer passed for feasible too, so the last attempt takes all the room there is.
-        let fills_up = self.is_size_fixed || self.kept.len() == 0;
+        // An earlier layer passed for feasible too, so the last exchange takes all the room there is.
+        let fills_up = self.size != Size::Auto || turn + 1 == self.exchanges();
         while basis.neurons() < self.most {
             let sums = Sums::new(&basis, rows);
             let sampled = enforce::fit_sampled(task, &basis, &sums.problem(&basis, layer.ridge))?;
@@ -81,10 +79,10 @@ impl<'a> Roomier<'a> {
                 break;
             }
         }
-        Ok(Some(Layer {
+        Ok(Layer {
             basis,
             signed: false,
             ..*layer
-        }))
+        })
     }
 }

@@ -141,3 +141,12 @@ fn a_failed_run_leaves_the_earlier_model_alone() {
     assert!(written.report.ends_with("report.failed.html") && written.report.exists());
     assert!(read() == before);
 }
+
+#[test]
+fn neurons_are_exchanged_for_a_shape_that_they_cannot_take() {
+    let data = Data::draw(200, 1, 0.05, 0, |x| x[0] * x[0]);
+    let training = data.train("constraints = ['d(y, x1, x1, x1, x1) >= 50']\nmodel = { refine = false, keep = 1 }\nproof.time_limit_s = 600");
+    let errors = &training.errors[0];
+    assert_eq!(training.model.neurons(), 1);
+    assert!(errors.held_out < 1.5 * errors.training, "{errors:?}");
+}
