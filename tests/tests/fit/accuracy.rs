@@ -1,7 +1,8 @@
 //! How good the fit is, and whether it says so truthfully.
 
-use super::{Data, RISING, hill, tasks};
+use super::{Data, RISING, hill};
 use celm_tests::reference::Reference;
+use celm_tests::tasks;
 use elm_host_trainer::Verdict;
 use elm_host_trainer::data::{Format, Source};
 use elm_host_trainer::score::score;

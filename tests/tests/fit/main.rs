@@ -104,19 +104,3 @@ fn warning(training: &Training, kind: WarningKind) -> Option<&str> {
         .find(|warning| warning.kind == kind);
     found.map(|warning| warning.message.as_str())
 }
-
-/// The folder of third-party tasks, or a note that the test is skipped.
-fn tasks() -> Option<std::path::PathBuf> {
-    let folder = std::env::var_os("CELM_DATA").map(Into::into);
-    if folder.is_none() {
-        // The test harness would swallow `eprintln!`.
-        use std::io::Write;
-        let test = std::thread::current();
-        let _ = writeln!(
-            std::io::stderr(),
-            "skipped {}: CELM_DATA is not set",
-            test.name().unwrap_or("a test")
-        );
-    }
-    folder
-}

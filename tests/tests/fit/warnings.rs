@@ -1,6 +1,7 @@
 //! Each warning comes when it should, and only then.
 
-use super::{Data, RISING, hill, tasks, warning};
+use super::{Data, RISING, hill, warning};
+use celm_tests::tasks;
 use elm_host_trainer::data::Source;
 use elm_host_trainer::spec::Spec;
 use elm_host_trainer::train::{TrainOptions, WarningKind, train};
