@@ -12,8 +12,8 @@ use crate::enforce::programme::Programme;
 use crate::enforce::row::Features;
 use crate::enforce::{Enforced, Site, Task, explain_failure, give_up};
 use crate::model::Network;
-use crate::proof::online_check;
 use crate::proof::rounding::Rounding;
+use crate::proof::{enclosure, online_check};
 use crate::spec::PaperSettings;
 use crate::verify::{OUT_OF_TIME, Verification, prove};
 use crate::{Model, Result, Verdict};
@@ -32,6 +32,7 @@ const DESCENTS: usize = 8;
 
 const NO_ROOM: &str = "no read-out of these neurons meets the bounds as written at every sample, with room for the device's rounding; loosen a bound, or raise `tolerance` under [proof] or `neurons` under [model]";
 const OUT_OF_SAMPLES: &str = "the paper's sampling was still finding violations at its limit; raise `tolerance` under [proof], or use `sampling = \"rejection\"` or the default method";
+const UNCONFIRMED: &str = "the default prover does not confirm the paper's proof; raise `tolerance` under [proof], or use the default method";
 
 /// One fit of the paper's Algorithm 1. The first is plain ridge regression.
 #[derive(Clone, Debug)]
@@ -175,7 +176,7 @@ impl<'a> Learner<'a> {
                 let verification = self.verify(relaxed, self.task.deadline)?;
                 samples = self.sample_around(&self.open_points(&verification));
                 if is_empty(&samples) && verification.proof.verdict != Verdict::Refuted {
-                    return Ok(Ok(verification));
+                    return self.confirmed(verification, relaxed).map(Ok);
                 }
             }
             // Checked before any sample is used, so that the clock cannot change a read-out.
@@ -267,6 +268,39 @@ impl<'a> Learner<'a> {
         );
         self.proof_time += start.elapsed();
         verification
+    }
+
+    /// The guarantee rests on the default cell test alone, so that must agree with a success. The
+    /// cell counts stay the paper's.
+    fn confirmed(
+        &self,
+        mut verification: Verification,
+        relaxed: &[Constraint],
+    ) -> Result<Verification> {
+        if verification.proof.verdict != Verdict::Proved {
+            return Ok(verification);
+        }
+        let (safety, deadline) = (self.task.safety(), self.task.deadline);
+        let mut second = prove(
+            self.candidate(),
+            relaxed,
+            safety,
+            deadline,
+            &enclosure::examine,
+        )?;
+        if second.proof.verdict == Verdict::Proved {
+            verification.model = second.model;
+            return Ok(verification);
+        }
+        give_up(
+            &mut second.proof,
+            if self.is_late() {
+                OUT_OF_TIME
+            } else {
+                UNCONFIRMED
+            },
+        );
+        Ok(second)
     }
 
     /// For each inequality, where the proof of its constraint failed, if it did.

@@ -32,7 +32,7 @@ pub struct Args {
 enum Experiment {
     /// Four Gaussians under y <= 0.4, with rejection and random sampling (10 seeds)
     Gaussians,
-    /// The three simulated segments, by cross-validation over five trials (5 seeds)
+    /// The three simulated segments, by cross-validation over five trials (3 seeds)
     Segments,
     /// The cells and the test error of the default beside the paper's method (5 seeds)
     ProofCost,
@@ -62,7 +62,7 @@ pub fn run(args: &Args) -> Result<()> {
         let seeds = |usual| args.seeds.unwrap_or(usual);
         let findings = match experiment {
             Experiment::Gaussians => gaussians::run(seeds(10)),
-            Experiment::Segments => segments::run(seeds(5)),
+            Experiment::Segments => segments::run(seeds(3)),
             Experiment::ProofCost => proof_cost::run(seeds(5)),
             Experiment::Polynomial => polynomial::run(seeds(30)),
         }?;
