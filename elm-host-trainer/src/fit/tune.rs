@@ -17,6 +17,9 @@ use rayon::prelude::*;
 const RIDGES: [f64; 11] = [
     10.0, 1.0, 0.3, 0.1, 0.03, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8,
 ];
+/// Those tried on the linear term alone, which takes a small share of them. They serve noisy data
+/// whose inputs are nearly collinear.
+const LINEAR_RIDGES: [f64; 8] = [3e5, 1e5, 3e4, 1e4, 3e3, 1e3, 300.0, 100.0];
 /// Refinement steps on all the rows, from the best network of the folds.
 const FINAL_STEPS: usize = 24;
 /// The comparison that ignores the constraints gets fewer.
@@ -216,13 +219,22 @@ impl Plan {
             neurons: Neurons::Picked { ridge },
             steering: Steering::None,
         };
-        let plain: Vec<Method> = self.ridges().into_iter().map(plain).collect();
+        let mut tried: Vec<_> = self
+            .ridges()
+            .into_iter()
+            .map(|ridge| (plain(ridge), last))
+            .collect();
+        if self.wishes.size == Size::Auto && self.wishes.ridge.is_none() {
+            tried.extend(LINEAR_RIDGES.map(|ridge| (plain(ridge), 0)));
+        }
         let splits = self.choosers.iter().flat_map(Chooser::splits);
-        search.climb(splits.flat_map(|held| plain.iter().map(move |&method| (held, method, last))));
+        search.climb(
+            splits.flat_map(|held| tried.iter().map(move |&(method, top)| (held, method, top))),
+        );
         let scan = |chooser| -> Vec<Candidate> {
-            let all = plain
+            let all = tried
                 .iter()
-                .flat_map(|&method| rungs.clone().map(move |rung| (method, rung)));
+                .flat_map(|&(method, top)| (*rungs.start()..=top).map(move |rung| (method, rung)));
             all.map(|(method, rung)| search.candidate(chooser, method, rung, false))
                 .collect()
         };

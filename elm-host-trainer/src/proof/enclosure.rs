@@ -209,10 +209,10 @@ impl Encloser {
                 self.polynomials.rough_floor(&term),
                 -self.polynomials.rough_floor(&negated),
             );
-            let doubt = ROUNDING * size(&term);
-            let choices = if low >= doubt {
+            // Rounding moves these by under 2^−41 of the term's size, which `merging` covers.
+            let choices = if low >= 0.0 {
                 vec![negated]
-            } else if high <= -doubt {
+            } else if high <= 0.0 {
                 vec![term]
             } else if branches.len() < 1 << MAX_BRANCHES {
                 vec![term, negated]
@@ -221,7 +221,7 @@ impl Encloser {
                     *blame += term[place].abs();
                 }
                 let mut constant = vec![0.0; term.len()];
-                constant[0] = -(high.max(-low) + doubt);
+                constant[0] = -high.max(-low);
                 vec![constant]
             };
             let sums = branches.iter().flat_map(|branch| {
@@ -255,7 +255,7 @@ impl Encloser {
         {
             let multiplier = multiplier.max(0.0);
             self.add_affine(&mut polynomial, -multiplier, face);
-            error += multiplier * (inexact + ROUNDING * size(face)) * ROOM;
+            error += multiplier * (inexact + ROUNDING * size(face));
         }
         let mut floor = self.polynomials.floor(polynomial, enough + error);
         floor.value = (Interval::point(floor.value) - Interval::point(error)).low;

@@ -1,7 +1,7 @@
 //! Bounds a polynomial from below on the cube |ξₖ| ≤ 1.
 
 use super::monomials::Monomials;
-use super::sigmoid::{FACTORIALS, ROOM};
+use super::sigmoid::FACTORIALS;
 
 /// Bounds the rounding of sums of products, as a part of the summed sizes of their terms.
 ///
@@ -102,6 +102,8 @@ impl Polynomials {
 
     /// Where the polynomial is monotone in a variable, its minimum lies on one face: sets the
     /// variable to that end. Returns the variables that are left.
+    ///
+    /// If rounding misjudges a slope's sign, that costs under 2^−40 of the terms' sizes.
     fn drop_to_faces(&self, polynomial: &mut [f64], at: &mut [f64]) -> Vec<usize> {
         let Monomials {
             list,
@@ -122,7 +124,7 @@ impl Polynomials {
                         f64::from(list[place].exponents[k]) * polynomial[place].abs()
                     })
                     .sum();
-                if slope.abs() < swing * ROOM {
+                if slope.abs() < swing {
                     return true;
                 }
                 at[k] = -slope.signum();

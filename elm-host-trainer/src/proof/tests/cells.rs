@@ -28,6 +28,8 @@ fn an_outline_loses_no_point_of_its_region() {
     );
     assert_eq!(outline.cell[1], Interval::new(-1.0, 1.0));
     // A cell that touches the face at one corner counts.
+    let above = super::random::outline(&network, &parse(&network, "y0 >= 0 where x0 + x1 >= 1"));
+    assert!(!above.excludes(&[Interval::new(0.0, 0.5); 2]));
     assert!(!outline.excludes(&[Interval::new(0.0, 0.5), Interval::new(1.0, 1.0)]));
     assert!(!outline.excludes(&[Interval::new(0.5, 0.7), Interval::new(0.5, 1.0)]));
     assert!(outline.excludes(&[Interval::new(0.5, 0.7), Interval::new(0.5001, 1.0)]));

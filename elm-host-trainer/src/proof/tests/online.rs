@@ -124,3 +124,14 @@ fn a_guard_passes_no_point_outside_its_region() {
         assert!(is_checked(region, [x0, (on_face - 1e-6) as f32]));
     }
 }
+
+#[test]
+fn a_guard_that_could_overflow_passes_nothing() {
+    let mut network = by_hand(&[0.0, 0.0], &[]);
+    network.domain = vec![[-3e38, 3e38]; 2];
+    assert!(passes(
+        &network,
+        &parse(&network, "y0 >= 1 where x0 + x1 >= 1"),
+        &[0.0, 0.0]
+    ));
+}
