@@ -91,17 +91,20 @@ pub(crate) struct Enforced {
     pub proof_time: Duration,
 }
 
+/// Whether a fit with no [`shape_neurons`] is too unlikely to succeed to be worth its time.
+pub(crate) fn needs_shape_neurons(task: &Task) -> bool {
+    const HIGH_ORDER: usize = 4;
+    task.derivatives()
+        .any(|derivative| derivative.order() >= HIGH_ORDER)
+}
+
 /// Gentle neurons with which any one-sided bound on a higher derivative can be met.
 ///
 /// Each stays in σ's left tail, where no derivative up to the order in question changes sign.
 /// Its steepness makes that derivative's least value as large as it can be.
 pub(crate) fn shape_neurons(task: &Task) -> Basis {
-    let inequalities = task
-        .constraints
-        .iter()
-        .flat_map(|constraint| &constraint.inequalities);
-    let higher = inequalities
-        .flat_map(Inequality::derivatives)
+    let higher = task
+        .derivatives()
         .filter(|derivative| derivative.order() > 1);
     let shapes: Vec<_> = higher
         .map(|derivative| derivative.orders)

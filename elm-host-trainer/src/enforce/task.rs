@@ -1,7 +1,7 @@
 //! What is to be enforced, and how a read-out in the fit's coordinates becomes a model.
 
 use crate::basis::{Basis, Scaling};
-use crate::constraint::Constraint;
+use crate::constraint::{Constraint, Derivative, Inequality};
 use crate::error::Result;
 use crate::model::{Column, Model, Network, Neuron, Provenance, STEPS};
 use elm_embedded::Activation;
@@ -33,6 +33,15 @@ impl Task {
     /// What each constraint must have to spare, beside the device's rounding.
     pub fn safety(&self) -> f64 {
         (-self.tolerance).max(0.0)
+    }
+
+    /// Each output or derivative that a constraint names, with repeats.
+    pub fn derivatives(&self) -> impl Iterator<Item = Derivative> {
+        let inequalities = self
+            .constraints
+            .iter()
+            .flat_map(|constraint| &constraint.inequalities);
+        inequalities.flat_map(Inequality::derivatives)
     }
 
     /// The constraints to prove and store.

@@ -7,7 +7,7 @@ use super::held_out::{self, HeldOut};
 use super::method::Fit;
 use super::room::Room;
 use crate::basis::Basis;
-use crate::enforce::{Enforced, Task};
+use crate::enforce::{self, Enforced, Task};
 use crate::error::Result;
 use crate::fit::{Choice, FoldSet, Folds, Guide, Layer, Plan, Size, Sums, Wishes};
 use crate::paper::Round;
@@ -119,6 +119,10 @@ impl Setup<'_> {
         let mut task = self.task.clone();
         task.deadline = deadline(task.time_limit);
         let mut exchanges = 0;
+        if room.exchanges() > 0 && enforce::needs_shape_neurons(&task) {
+            choice.guided = room.exchange(0, &task, &choice.guided, &folds.rows)?;
+            exchanges = 1;
+        }
         let (sums, enforced, rounds) = loop {
             let (layer, start) = (&mut choice.guided, std::time::Instant::now());
             let sums = clock.time(Phase::Gram, || match self.every_row.survey.is_complete() {
