@@ -107,7 +107,12 @@ impl<'a> Cutting<'a> {
                 .map(|point| goal.sample(point))
                 .collect();
             // A dip tends to come back beside the sample that closed it.
-            let starts = own.iter().map(|site| site.point.clone());
+            let starts = own
+                .iter()
+                .rev()
+                .take(2 * self.read_out.len())
+                .rev()
+                .map(|site| site.point.clone());
             let fresh = goal
                 .thin_out(scattered.clone(), 0.15, DESCENTS)
                 .into_iter()
@@ -196,6 +201,15 @@ impl<'a> Cutting<'a> {
             .read_out
             .map(|read_out| self.read_out = read_out)
             .is_some()
+    }
+
+    /// More samples seem to bind than there are weights, so the solver cannot tell them apart.
+    pub fn is_blurred(&self) -> bool {
+        self.sites
+            .iter()
+            .filter(|site| site.multiplier > 0.0)
+            .count()
+            > 2 * self.read_out.len()
     }
 
     /// The demands with a sample that binds, or that is part of a conflict.

@@ -99,7 +99,9 @@ impl<'a> Rounds<'a> {
             self.cutting.cut(&network, violations);
             // A high derivative of a steep neuron dwarfs all else, which stalls the solver.
             let is_high_order = self.highest_order() > 2;
-            if is_high_order && self.cutting.round.is_multiple_of(STALLED_ROUNDS) {
+            let is_stalled =
+                self.cutting.round.is_multiple_of(STALLED_ROUNDS) || self.cutting.is_blurred();
+            if is_high_order && is_stalled && self.purchases < MAX_RETRIES {
                 self.begin_purchase();
                 self.stiffen()?;
             }
