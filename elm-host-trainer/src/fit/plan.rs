@@ -12,6 +12,10 @@ pub(crate) const MOST_KEPT: usize = 32;
 const BUDGET: f64 = 1.2e9;
 /// Each split keeps the sums of the whole pool, so a pool past this size gets few splits.
 const LARGE_POOL: usize = 1200;
+const SPLITS_OF_A_LARGE_POOL: usize = 2;
+/// Whatever the budget, a choice is validated on this many rows, or on all that it may see.
+/// On one small fold, chance picks the winner among a hundred candidates.
+const LEAST_VALIDATING_ROWS: f64 = 600.0;
 /// Tuning looks at no fewer rows than this, if there are as many.
 const LEAST_ROWS: f64 = 6000.0;
 
@@ -69,8 +73,10 @@ impl Plan {
             _ => rows * ((most * (pool.inputs() + 2)) as f64).powi(2),
         };
         let mut affordable = BUDGET / track.max(1.0);
+        let mut needed = (LEAST_VALIDATING_ROWS * count as f64 / rows).ceil() as usize;
         if pool.neurons() > LARGE_POOL {
-            affordable = affordable.min(4.0);
+            affordable = affordable.min(2.0 * SPLITS_OF_A_LARGE_POOL as f64);
+            needed = needed.min(SPLITS_OF_A_LARGE_POOL);
         }
         let chooser = |unseen: FoldSet, most: usize| Chooser {
             unseen,
@@ -92,8 +98,8 @@ impl Plan {
                 choosers,
             };
         }
-        // One fold has rows enough to judge by. The final choice is then the one that it judged.
-        let tracks = 1 << ((0.5 * affordable) as usize).max(1).ilog2();
+        // One fold judges. The final choice is then the one that it judged.
+        let tracks = needed.max(1 << ((0.5 * affordable) as usize).max(1).ilog2());
         let folds = match wishes.refine {
             Some(false) => folds.clone(),
             _ => folds.thinned((0.5 * affordable * rows).max(LEAST_ROWS) as usize, rng),
@@ -107,10 +113,58 @@ impl Plan {
         }
     }
 
-    /// For a caller that measures the error itself.
+    /// For a caller that measures the error itself. A fold that was kept to judge validates instead.
     pub fn without_judges(mut self) -> Self {
-        self.judges.clear();
         self.choosers.drain(..self.choosers.len() - 1);
+        let Chooser { unseen, validating } = &mut self.choosers[0];
+        validating.extend(self.judges.drain(..).filter(|&fold| unseen.contains(fold)));
+        *unseen = FoldSet::NONE;
         self
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fit::{Rows, pool};
+    use nalgebra::DMatrix;
+    use rand::SeedableRng;
+
+    fn plan(rows: usize, inputs: usize) -> Plan {
+        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+        let mut draw = |width| DMatrix::from_fn(rows, width, |_, _| rng.random_range(-1.0..1.0));
+        let table = Rows {
+            inputs: draw(inputs),
+            outputs: draw(1),
+        };
+        let pool = pool::draw(&table, MOST_KEPT, &mut rng);
+        let folds = Folds::deal(table, &(0..rows).collect::<Vec<_>>(), &mut rng);
+        let wishes = Wishes {
+            size: Size::Auto,
+            refine: None,
+            ridge: None,
+        };
+        Plan::new(&folds, &pool, wishes, &mut rng)
+    }
+
+    fn validating_rows(plan: &Plan) -> usize {
+        let folds = &plan.choosers.last().unwrap().validating;
+        folds.iter().map(|&fold| plan.folds.part(fold).len()).sum()
+    }
+
+    #[test]
+    fn many_inputs_never_leave_the_choice_to_a_few_rows() {
+        assert_eq!(validating_rows(&plan(280, 50)), 224);
+        assert_eq!(validating_rows(&plan(1600, 12)), 640);
+        assert_eq!(validating_rows(&plan(5000, 12)), 1000);
+    }
+
+    #[test]
+    fn with_no_judge_every_fold_validates_once() {
+        for inputs in [2, 50] {
+            let plan = plan(280, inputs).without_judges();
+            assert_eq!(validating_rows(&plan), 280);
+            assert_eq!(plan.choosers[0].unseen, FoldSet::NONE);
+        }
     }
 }
