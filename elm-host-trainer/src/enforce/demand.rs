@@ -84,6 +84,14 @@ impl Demand {
         self.margin + self.safety
     }
 
+    /// What must be proved if rounding needs this part of the scale. Higher derivatives need none.
+    pub fn target_with_rounding(&self, part: f64) -> f64 {
+        match self.inequality.is_checked_on_device() {
+            true => self.safety + part * self.scale,
+            false => self.safety,
+        }
+    }
+
     /// What samples are held to.
     pub fn aim(&self) -> f64 {
         self.least_aim() + self.slack

@@ -5,6 +5,7 @@
 mod conflict;
 mod cutting;
 pub(crate) mod demand;
+mod failure;
 mod least_distance;
 pub(crate) mod programme;
 mod rounds;
@@ -12,13 +13,14 @@ pub(crate) mod row;
 mod task;
 
 pub(crate) use cutting::Site;
+pub(crate) use failure::{explain_failure, give_up};
 pub(crate) use task::Task;
 
 use crate::basis::{Basis, RidgeProblem};
 use crate::constraint::Inequality;
 use crate::error::Result;
 use crate::model::Model;
-use crate::outcome::{Breach, Proof, Verdict};
+use crate::outcome::{Breach, Proof};
 use crate::proof::enclosure::examine;
 use crate::verify::{OUT_OF_TIME, Verification, prove};
 use cutting::Cutting;
@@ -214,11 +216,12 @@ pub(crate) fn fit_and_prove(
         let outcome = &mut proof.constraints[demand.constraint];
         *outcome.binding.get_or_insert(false) |= binding.contains(&place);
     }
+    let mut needs_more_neurons = false;
     match ending {
         Ending::Closed => {}
         Ending::OutOfTime => give_up(&mut proof, OUT_OF_TIME),
         Ending::NoRoom | Ending::OutOfRounds => {
-            explain_failure(
+            needs_more_neurons = explain_failure(
                 &mut proof,
                 task,
                 &joined(pool, basis),
@@ -228,8 +231,7 @@ pub(crate) fn fit_and_prove(
         }
     }
     Ok(Enforced {
-        needs_more_neurons: matches!(ending, Ending::NoRoom | Ending::OutOfRounds)
-            && proof.verdict == Verdict::Undecided,
+        needs_more_neurons,
         model: model
             .filter(|_| proof.verdict.is_success())
             .unwrap_or(candidate),
@@ -238,80 +240,6 @@ pub(crate) fn fit_and_prove(
         before_purchase,
         proof_time,
     })
-}
-
-/// Turns the proof of a candidate that the fit could not finish into `infeasible` or `undecided`.
-pub(crate) fn explain_failure(
-    proof: &mut Proof,
-    task: &Task,
-    pool: &Basis,
-    demands: &[Demand],
-    sites: &[Site],
-) {
-    let Some(conflict) = conflict::find(task, pool, demands, sites) else {
-        if Instant::now() >= task.deadline {
-            return give_up(proof, OUT_OF_TIME);
-        }
-        let pulling = sites.iter().filter(|site| site.multiplier > 0.0);
-        return blame(
-            proof,
-            &pulling
-                .map(|site| demands[site.demand].constraint)
-                .collect(),
-        );
-    };
-    give_up(proof, "the fit stopped at the conflict");
-    for &place in &conflict.constraints {
-        (
-            proof.constraints[place].verdict,
-            proof.constraints[place].reason,
-        ) = (Verdict::Infeasible, None);
-        proof
-            .conflict
-            .push(task.constraints[place].text().to_owned());
-    }
-    proof.verdict = Verdict::Infeasible;
-    proof.reason = Some(format!(
-        "no read-out of all {} neurons, with weights up to 1e{} times the output's spread, meets the conflicting constraints; drop or loosen one of them",
-        pool.neurons(),
-        (conflict.weight_limit.log10() - 1e-9).floor().min(12.0),
-    ));
-}
-
-/// Says that the constraints at the places `cramped` leave no room.
-fn blame(proof: &mut Proof, cramped: &BTreeSet<usize>) {
-    let outcomes = || cramped.iter().map(|&place| &proof.constraints[place]);
-    let margin = outcomes()
-        .map(|outcome| outcome.rounding_margin)
-        .fold(0.0, f64::max);
-    let texts: String = outcomes()
-        .map(|outcome| format!(" `{}`", outcome.text))
-        .collect();
-    let reason = format!(
-        "no read-out of these neurons was found that meets{texts} with room for the device's rounding ({margin:.2e}); widen a narrow band, loosen a bound, or raise `keep` or `ridge` under [model]"
-    );
-    give_up(proof, "the fit stopped at other constraints");
-    for &place in cramped {
-        (
-            proof.constraints[place].verdict,
-            proof.constraints[place].reason,
-        ) = (Verdict::Undecided, Some(reason.clone()));
-    }
-    proof.reason = Some(reason);
-}
-
-/// A violation by an unfinished candidate says where the fit was stuck, and refutes nothing.
-pub(crate) fn give_up(proof: &mut Proof, reason: &str) {
-    for outcome in proof
-        .constraints
-        .iter_mut()
-        .filter(|outcome| outcome.verdict != Verdict::Proved)
-    {
-        (outcome.verdict, outcome.reason) = (Verdict::Undecided, Some(reason.to_owned()));
-        (outcome.witness, outcome.violation) = (None, None);
-    }
-    (proof.verdict, proof.reason, proof.one_to_one) =
-        (Verdict::Undecided, Some(reason.to_owned()), false);
 }
 
 /// The neurons of `pool`, and those of `kept` that it lacks.

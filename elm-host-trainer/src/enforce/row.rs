@@ -12,6 +12,7 @@ use nalgebra::DMatrix;
 /// Σ weights·read-out + rest, which is at least the inequality's left side at that point.
 ///
 /// Its entries are intervals, so that a certificate of infeasibility can be checked on it.
+#[derive(Clone)]
 pub(crate) struct Row {
     /// By output, and within that by feature.
     pub weights: Vec<Interval>,

@@ -94,6 +94,52 @@ fn a_band_with_no_room_for_rounding_is_undecided_not_infeasible() {
     assert_eq!(training.proof.constraints[0].verdict, Verdict::Proved);
 }
 
+#[track_caller]
+fn assert_pinch(pinch: &[&str], rest: &str) {
+    let training = train_surface(|a, b| a * a + b, &[&HARMLESS, pinch].concat(), rest);
+    assert_eq!(training.proof.verdict, Verdict::Undecided);
+    let reason = training.proof.reason.unwrap();
+    let named = format!("`{}` leave no room", pinch.join("` and `"));
+    assert!(
+        reason.starts_with(&format!("the bounds of {named}")),
+        "{reason}"
+    );
+}
+
+#[test]
+fn bounds_that_touch_are_named_without_running_out_the_clock() {
+    assert_pinch(&["0.5 <= y <= 0.5"], "");
+    assert_pinch(&["y >= 0", "y <= 0 where a = 0 and b = 0"], "");
+    assert_pinch(&["increasing(y, a)", "decreasing(y, a)"], "");
+    assert_pinch(&["y <= 1 where a <= 0.5", "y >= 1 where a >= 0.5"], "");
+    assert_pinch(&["0 <= y <= 1", "d(y, a) >= 1"], "");
+}
+
+#[test]
+fn a_band_must_be_wider_than_twice_a_negative_tolerance() {
+    let (band, spare) = ("0.5 <= y <= 0.7 where a = 0.5", "[proof]\ntolerance = ");
+    assert_pinch(&[band], &format!("{spare}-0.11"));
+    assert_proved(&train_surface(
+        |a, b| a * a + b,
+        &[band],
+        &format!("{spare}-0.09"),
+    ));
+}
+
+#[test]
+fn a_band_that_is_narrow_but_has_room_is_proved() {
+    let constraints = [
+        "1 <= y <= 1.00005 where a = 0.5 and b = 0.5",
+        "d(y, a) >= 0.3",
+        "y <= 1.8",
+    ];
+    assert_proved(&train_surface(
+        |a, b| a * a + b,
+        &constraints,
+        "[model]\nridge = 1e-2",
+    ));
+}
+
 #[test]
 fn the_clock_can_only_make_a_result_undecided() {
     let training = train_surface(

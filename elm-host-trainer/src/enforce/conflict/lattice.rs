@@ -1,75 +1,42 @@
-//! Finds conflicts that no function at all escapes, such as a slope floor within a narrow band.
+//! The constraints as conditions that hold for any smooth function.
 //!
 //! A divided difference over some nodes is a weighted mean of the derivative between them, with
 //! its centre of mass at their mean. So a bound on the derivative bounds that difference too, and
 //! the constraints become linear conditions on the outputs' values at the nodes of a lattice.
 
-use super::certificate::{Conflict, Term, check};
 use crate::constraint::{Derivative, Inequality, Linear, exactly};
 use crate::enforce::Task;
 use crate::enforce::demand::Demand;
-use crate::enforce::programme::Programme;
 use crate::enforce::row::Row;
 use crate::proof::Interval;
 use crate::proof::cell::{Affine, cell_around};
 use num_rational::BigRational;
 use std::collections::BTreeSet;
-use std::time::Instant;
 
 const MAX_NODES: usize = 128;
-const MAX_ROWS: usize = 2000;
 const FINEST_DIVISION: u32 = 16;
 
 /// The nodes along each input.
-struct Lattice(Vec<Vec<BigRational>>);
-
-pub(super) fn certify(task: &Task, features: usize, demands: &[Demand]) -> Option<Conflict> {
-    let inputs = task.inputs.len();
-    let matters = |&input: &usize| {
-        let ends = |demand: &Demand| demand.outline.exact.bounds[input].clone();
-        demands.iter().any(|demand| {
-            ends(demand) != ends(&demands[0])
-                || demand.inequality.derivatives().any(|d| d.orders[input] > 0)
-        })
-    };
-    let axes: Vec<_> = (0..inputs).filter(matters).collect();
-    let choices = axes.chunks(1).chain((axes.len() > 1).then_some(&axes[..]));
-    // A scaled output is a sum of features. Only an input can exceed 1, by the domain's rounding.
-    let ends = demands
-        .iter()
-        .flat_map(|demand| demand.outline.cell.iter().enumerate());
-    let sizes = ends.flat_map(|(input, x)| {
-        [x.low, x.high].map(|end| task.scaling.scale_input(input, end).abs())
-    });
-    let gain = 1.01 * sizes.fold(1.0, f64::max) * features as f64;
-    choices
-        .take_while(|_| Instant::now() < task.deadline)
-        .find_map(|axes| {
-            let lattice = Lattice::over(axes, demands, inputs)?;
-            let rows = demands.iter().flat_map(|demand| {
-                lattice
-                    .rows(task, demand)
-                    .into_iter()
-                    .map(|row| (row, demand.constraint))
-            });
-            let (rows, constraints): (Vec<_>, Vec<_>) = rows.take(MAX_ROWS).unzip();
-            let mut programme = Programme::smallest(lattice.nodes(), task.outputs.len());
-            programme.add(&rows);
-            let solution = programme.solve(&vec![0.0; rows.len()]);
-            let terms = rows.into_iter().zip(solution.multipliers).zip(constraints);
-            let terms = terms.map(|((row, multiplier), constraint)| Term {
-                row,
-                multiplier,
-                constraint,
-            });
-            solution
-                .read_out
-                .is_none()
-                .then(|| check(terms.collect(), gain))?
-        })
-}
+pub(super) struct Lattice(Vec<Vec<BigRational>>);
 
 impl Lattice {
+    /// One along each input that the demands tell apart, and then one along all of those.
+    pub fn each(demands: &[Demand], inputs: usize) -> impl Iterator<Item = Self> {
+        let matters = |&input: &usize| {
+            let ends = |demand: &Demand| demand.outline.exact.bounds[input].clone();
+            demands.iter().any(|demand| {
+                ends(demand) != ends(&demands[0])
+                    || demand.inequality.derivatives().any(|d| d.orders[input] > 0)
+            })
+        };
+        let axes: Vec<_> = (0..inputs).filter(matters).collect();
+        let mut choices: Vec<_> = axes.iter().map(|&axis| vec![axis]).collect();
+        choices.extend((axes.len() != 1).then_some(axes));
+        choices
+            .into_iter()
+            .filter_map(move |axes| Self::over(&axes, demands, inputs))
+    }
+
     /// Along `axes`, every region's ends and as many even steps as fit. Elsewhere, one node.
     fn over(axes: &[usize], demands: &[Demand], inputs: usize) -> Option<Self> {
         let along = |input: usize, steps: u32| {
@@ -100,7 +67,7 @@ impl Lattice {
         })
     }
 
-    fn nodes(&self) -> usize {
+    pub fn nodes(&self) -> usize {
         self.0
             .iter()
             .fold(1, |count, axis| count.saturating_mul(axis.len()))
@@ -116,7 +83,7 @@ impl Lattice {
         self.0.iter().map(next).collect()
     }
 
-    fn rows(&self, task: &Task, demand: &Demand) -> Vec<Row> {
+    pub fn rows(&self, task: &Task, demand: &Demand) -> Vec<Row> {
         let point = |node: usize| -> Vec<_> {
             self.places(node)
                 .iter()
