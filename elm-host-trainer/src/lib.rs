@@ -30,11 +30,13 @@
 //! All that the `celm` command does is a call here, and none of them prints. Bad input is an
 //! [`Error`]; an unwelcome [`Verdict`] is a result.
 
+mod activity;
 mod basis;
 pub mod c_export;
 pub mod constraint;
 pub mod data;
 pub mod device;
+mod digits;
 mod enforce;
 mod error;
 pub mod example;

@@ -1,6 +1,7 @@
 //! The `celm` command. It reads arguments and prints results; the library does the work.
 
 mod cli;
+mod digits;
 
 fn main() -> std::process::ExitCode {
     cli::run()

@@ -1,5 +1,7 @@
 //! Numbers and tables for people to read.
 
+pub use crate::digits::counted;
+use crate::digits::{rounded, rounded_down, rounded_up, shortest_as_f32};
 use elm_host_trainer::{Column, ErrorBound, Model};
 
 /// An estimate, to about four digits.
@@ -8,8 +10,7 @@ pub fn about(value: f64) -> String {
 }
 
 fn digits(value: f64, count: usize) -> String {
-    let exponential = format!("{value:.*e}", count - 1);
-    shortest(exponential.parse().unwrap_or(value))
+    shortest(rounded(value, count))
 }
 
 /// The fewest digits that read back as `value`.
@@ -24,17 +25,7 @@ fn shortest(value: f64) -> String {
 
 /// An upper bound, rounded up to `count` digits so that it stays one.
 fn at_most(value: f64, count: usize) -> String {
-    let nearest = digits(value, count);
-    if nearest.parse().is_ok_and(|shown: f64| shown >= value) {
-        return nearest;
-    }
-    let last_digit = 10f64.powf(value.abs().log10().floor() + 1.0 - count as f64);
-    let above = digits(value + last_digit / 2.0, count);
-    if above.parse().is_ok_and(|shown: f64| shown >= value) {
-        above
-    } else {
-        shortest(value)
-    }
+    shortest(rounded_up(value, count))
 }
 
 /// An enclosure, rounded outward, with enough digits to tell its ends apart.
@@ -43,25 +34,10 @@ fn enclosure([low, high]: [f64; 2]) -> String {
         .log10()
         .clamp(0.0, 12.0);
     let count = 4 + offset as usize;
-    let below = at_most(-low, count)
-        .parse()
-        .map_or(low, |above: f64| 0.0 - above);
-    format!("{} to {}", shortest(below), at_most(high, count))
-}
-
-/// For example `12,345 bytes`.
-pub fn counted(number: u64, noun: &str) -> String {
-    let digits = number.to_string();
-    let groups: Vec<_> = digits
-        .as_bytes()
-        .rchunks(3)
-        .rev()
-        .map(String::from_utf8_lossy)
-        .collect();
     format!(
-        "{} {noun}{}",
-        groups.join(","),
-        if number == 1 { "" } else { "s" }
+        "{} to {}",
+        shortest(rounded_down(low, count)),
+        at_most(high, count)
     )
 }
 
@@ -119,7 +95,7 @@ fn named_point(model: &Model, values: impl Iterator<Item = String>) -> String {
 }
 
 fn shortest_f32(value: f32) -> String {
-    shortest(format!("{value:e}").parse().unwrap_or(value.into()))
+    shortest(shortest_as_f32(value.into()))
 }
 
 /// Aligned columns under `titles`, indented.

@@ -1,6 +1,7 @@
 //! A basis evaluated at many points at once.
 
 use super::dense::{add_applied, add_scaled, column};
+use crate::activity::IN_POWERS;
 use crate::basis::Basis;
 use multiversion::multiversion;
 use nalgebra::DMatrix;
@@ -58,21 +59,11 @@ pub(crate) fn features(basis: &Basis, points: &DMatrix<f64>) -> DMatrix<f64> {
 
 /// A derivative of σ − ½, as a polynomial in s = σ − ½.
 #[derive(Clone, Debug)]
-pub(super) struct Derivative(Vec<f64>);
+pub(super) struct Derivative(&'static [f64]);
 
 impl Derivative {
     pub fn new(order: usize) -> Self {
-        let mut coefficients = vec![0.0, 1.0];
-        for _ in 0..order {
-            // By the chain rule, with s′ = ¼ − s².
-            let mut next = vec![0.0; coefficients.len() + 1];
-            for (power, coefficient) in coefficients.iter().enumerate().skip(1) {
-                next[power - 1] += 0.25 * power as f64 * coefficient;
-                next[power + 1] -= power as f64 * coefficient;
-            }
-            coefficients = next;
-        }
-        Self(coefficients)
+        Self(&IN_POWERS[order][..order + 2])
     }
 
     pub fn at(&self, s: f64) -> f64 {

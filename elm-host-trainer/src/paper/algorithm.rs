@@ -5,6 +5,7 @@
 
 use super::sampler::Sampler;
 use super::taylor::examine;
+use super::watch::Watch;
 use crate::basis::{Basis, RidgeProblem};
 use crate::constraint::Constraint;
 use crate::enforce::demand::Demand;
@@ -24,11 +25,6 @@ use std::time::{Duration, Instant};
 const MAX_ROUNDS: usize = 1000;
 /// The most numbers in the programme's rows, which bounds its memory.
 const MAX_ENTRIES: usize = 1 << 24;
-/// A point must clear what is to be proved by this part of ε, as no cell would close around less.
-const CLEARANCE: f64 = 0.1;
-/// The points, and descents from them, that look for a violation before cells are spent on finding it.
-const SCATTERED: usize = 256;
-const DESCENTS: usize = 8;
 
 const NO_ROOM: &str = "no read-out of these neurons meets the bounds as written at every sample, with room for the device's rounding; loosen a bound, or raise `tolerance` under [proof] or `neurons` under [model]";
 const OUT_OF_SAMPLES: &str = "the paper's sampling was still finding violations at its limit; raise `tolerance` under [proof], or use `sampling = \"rejection\"` or the default method";
@@ -42,18 +38,6 @@ pub struct Round {
     pub samples: Vec<Vec<f64>>,
     /// The fit. It is not proved.
     pub model: Model,
-}
-
-/// One inequality as written, and how it is sampled.
-struct Watch<'a> {
-    demand: Demand,
-    sampler: Sampler<'a>,
-    /// What its samples are held to: zero, unless ε is too small to cover the rounding.
-    aim: f64,
-    /// How far the f32 model falls short of the aim at the samples.
-    drift: f64,
-    /// The trials found too little, and no sample has moved its outputs since.
-    is_settled: bool,
 }
 
 struct Learner<'a> {
@@ -102,23 +86,6 @@ pub(crate) fn enforce(
     Ok((enforced, learner.rounds))
 }
 
-impl Watch<'_> {
-    /// A point below this becomes a sample. The paper samples only cells that its test leaves open,
-    /// and that test accepts a violation of up to ε.
-    fn threshold(&self, tolerance: f64) -> f64 {
-        let target = self.demand.margin - tolerance;
-        (target + CLEARANCE * (self.aim - target)).min(self.aim - 2.0 * self.drift)
-    }
-
-    /// One bit for each output that it names.
-    fn outputs(&self) -> u16 {
-        self.demand
-            .inequality
-            .derivatives()
-            .fold(0, |bits, derivative| bits | 1 << derivative.output)
-    }
-}
-
 impl<'a> Learner<'a> {
     fn new(
         task: &'a Task,
@@ -127,12 +94,11 @@ impl<'a> Learner<'a> {
         settings: &'a PaperSettings,
     ) -> Result<Self> {
         let programme = Programme::new(ridge)?;
-        let watch = |(place, demand)| Watch {
-            demand,
-            sampler: Sampler::new(settings, task.deadline, task.provenance.seed, place),
-            aim: 0.0,
-            drift: 0.0,
-            is_settled: false,
+        let watch = |(place, demand)| {
+            Watch::new(
+                demand,
+                Sampler::new(settings, task.deadline, task.provenance.seed, place),
+            )
         };
         let read_out = programme.free.clone();
         Ok(Self {
@@ -208,17 +174,8 @@ impl<'a> Learner<'a> {
     }
 
     fn sample_regions(&mut self) -> Samples {
-        let sample = |watch: &mut Watch<'_>| {
-            if watch.is_settled {
-                return Vec::new();
-            }
-            let threshold = watch.threshold(self.task.tolerance);
-            let samples = watch
-                .sampler
-                .in_region(&watch.demand.goal(&self.network), threshold);
-            watch.is_settled = samples.is_empty();
-            samples
-        };
+        let sample =
+            |watch: &mut Watch<'_>| watch.sample_region(&self.network, self.task.tolerance);
         self.watches.par_iter_mut().map(sample).collect()
     }
 
@@ -232,28 +189,15 @@ impl<'a> Learner<'a> {
         for watch in &mut self.watches {
             let margin =
                 online_check::margin(&watch.demand.inequality, &rounding, &self.network.domain);
-            watch.demand.margin = margin;
-            let needed = 2.0 * margin + 4.0 * watch.drift;
-            if needed > watch.aim + self.task.tolerance {
-                // A little more, as the margin moves from one read-out to the next.
-                (watch.aim, watch.is_settled, rose) =
-                    (1.25 * needed - self.task.tolerance, false, true);
-            }
+            rose |= watch.make_room(margin, self.task.tolerance);
         }
         rose
     }
 
     /// For each inequality, a point that would fail the proof, if a quick search finds one.
     fn descend(&self) -> Vec<Option<Vec<f64>>> {
-        let lowest = |Watch { demand, .. }: &Watch<'_>| {
-            let starts = demand.outline.scatter(SCATTERED, self.rounds.len() as u64);
-            let lowest = demand
-                .goal(&self.network)
-                .low_points(starts, DESCENTS)
-                .into_iter()
-                .next()?;
-            (lowest.value + self.task.tolerance < demand.margin).then_some(lowest.point)
-        };
+        let round = self.rounds.len() as u64;
+        let lowest = |watch: &Watch<'_>| watch.descend(&self.network, self.task.tolerance, round);
         self.watches.par_iter().map(lowest).collect()
     }
 
@@ -316,14 +260,9 @@ impl<'a> Learner<'a> {
     /// Samples in the cells around those of `points` that violate their inequality.
     fn sample_around(&mut self, points: &[Option<Vec<f64>>]) -> Samples {
         let sample = |(watch, point): (&mut Watch<'_>, &Option<Vec<f64>>)| {
-            let threshold = watch.threshold(self.task.tolerance);
-            let goal = watch.demand.goal(&self.network);
-            match point {
-                Some(point) if goal.sample(point.clone()).value < threshold => {
-                    watch.sampler.around(&goal, threshold, point)
-                }
-                _ => Vec::new(),
-            }
+            point.as_ref().map_or(Vec::new(), |point| {
+                watch.sample_around(&self.network, self.task.tolerance, point)
+            })
         };
         self.watches
             .par_iter_mut()
@@ -336,13 +275,20 @@ impl<'a> Learner<'a> {
     /// outputs. So a contradiction shows at once.
     fn add(&mut self, samples: &Samples) {
         let first = self.sites.len();
-        let outputs: Vec<u16> = self.watches.iter().map(Watch::outputs).collect();
-        for (place, watch) in self.watches.iter_mut().enumerate() {
+        for place in 0..self.watches.len() {
+            let is_related = |&other: &usize| {
+                other == place
+                    || self.watches[place]
+                        .demand
+                        .shares_output(&self.watches[other].demand)
+            };
+            let sampled = (0..samples.len()).filter(|&other| !samples[other].is_empty());
+            let related: Vec<_> = sampled.filter(is_related).collect();
+            let watch = &mut self.watches[place];
             let (goal, outline) = (watch.demand.goal(&self.network), &watch.demand.outline);
-            let related = (0..samples.len())
-                .filter(|&other| other == place || outputs[other] & outputs[place] != 0);
-            for (other, point) in
-                related.flat_map(|other| samples[other].iter().map(move |point| (other, point)))
+            for (other, point) in related
+                .into_iter()
+                .flat_map(|other| samples[other].iter().map(move |point| (other, point)))
             {
                 watch.is_settled = false;
                 if other == place

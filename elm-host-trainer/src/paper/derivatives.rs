@@ -1,12 +1,10 @@
 //! The derivatives of s = σ − ½ that Eq. 7 and Eq. 10 need, up to three past a constraint's own.
 
-use crate::constraint::MAX_ORDER;
+use crate::activity::{HIGHEST, IN_POWERS};
 use crate::proof::Interval;
 use crate::proof::sigmoid::{self, Beyond};
 use std::sync::OnceLock;
 
-/// The highest order that is evaluated: that of the remainder.
-pub(super) const HIGHEST: usize = MAX_ORDER + 3;
 /// The error of [`at`], as a part of [`size`].
 ///
 /// s is within 2^−41, which moves a term cₖ·sᵏ with k ≤ 12 by under 25·2^−41 of |cₖ|·2^−k.
@@ -15,24 +13,6 @@ pub(super) const EVALUATION: f64 = 1.0 / (1u64 << 36) as f64;
 /// A power of two, so that the bins' edges and a number's bin are exact.
 const BINS_PER_UNIT: f64 = 32.0;
 const BINS: usize = 512;
-
-/// s⁽ⁿ⁾ = Σₖ `IN_POWERS[n][k]`·sᵏ, because s′ = ¼ − s². Each entry is exact in f64.
-const IN_POWERS: [[f64; HIGHEST + 2]; HIGHEST + 1] = {
-    let mut table = [[0.0; HIGHEST + 2]; HIGHEST + 1];
-    table[0][1] = 1.0;
-    let mut n = 0;
-    while n < HIGHEST {
-        let mut k = 1;
-        while k <= n + 1 {
-            let term = k as f64 * table[n][k];
-            table[n + 1][k - 1] += 0.25 * term;
-            table[n + 1][k + 1] -= term;
-            k += 1;
-        }
-        n += 1;
-    }
-    table
-};
 
 /// s⁽ⁿ⁾(z), given s(z) from [`sigmoid::derivative`].
 #[inline]

@@ -15,6 +15,7 @@ mod solvers;
 mod taylor;
 #[cfg(test)]
 mod tests;
+mod watch;
 
 pub use algorithm::Round;
 pub(crate) use algorithm::enforce;

@@ -6,6 +6,7 @@
 
 use super::derivatives::{self, EVALUATION};
 use super::quadratic::{Floor, Quadratic};
+use crate::activity::HIGHEST;
 use crate::proof::cell::point_at;
 use crate::proof::enclosure::Examined;
 use crate::proof::goal::{Frame, Goal};
@@ -78,7 +79,7 @@ pub(super) fn ceiling(goal: &Goal<'_>, cell: &[Interval]) -> f64 {
 /// With t = Σₖ stepₖ·ξₖ, a ridge of order M is f⁽ᴹ⁾(middle + t), but for the span's slip.
 fn expand(goal: &Goal<'_>, cell: &[Interval]) -> Expansion {
     let (frame, inputs) = (Frame::new(cell, &goal.centre), cell.len());
-    let sizes: [f64; derivatives::HIGHEST + 1] = std::array::from_fn(derivatives::size);
+    let sizes: [f64; HIGHEST + 1] = std::array::from_fn(derivatives::size);
     // For each form: the constant, the slopes, and the lower triangle of half the Hessian.
     let terms = 1 + inputs + inputs * (inputs + 1) / 2;
     let mut sums = vec![0.0; goal.affine.len() * terms];

@@ -2,6 +2,7 @@
 
 use super::quadratic::Quadratic;
 use super::{derivatives, taylor};
+use crate::activity::HIGHEST;
 use crate::constraint::{Constraint, Inequality, Linear, Quantity};
 use crate::model::{Network, Neuron, STEPS};
 use crate::proof::cell::{Outline, point_at};
@@ -218,7 +219,7 @@ fn no_floor_is_too_high_and_no_ceiling_too_low() {
 fn derivatives_and_their_bounds_match_high_precision() {
     let (mut rng, mut constants) = (ChaCha8Rng::seed_from_u64(1), Consts::new().unwrap());
     for case in 0..2400 {
-        let order = case % (derivatives::HIGHEST + 1);
+        let order = case % (HIGHEST + 1);
         let z = [2.0, 6.0, 20.0, 2.0, 800.0][case % 5] * rng.random_range(-1.0..1.0);
         let exact = exact_derivative(order, &big(z), &mut constants);
         let error = exact.sub(

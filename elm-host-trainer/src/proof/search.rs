@@ -18,7 +18,8 @@ const BATCH: usize = 32;
 pub(super) const MAX_WAITING: usize = 1 << 15;
 /// A cell is not split below this part of the region's width.
 const FINEST: f64 = 1e-13;
-const MAX_DRAWN: usize = 4096;
+/// The most closed cells that are kept for the report.
+pub(crate) const KEPT_CELLS: usize = 4096;
 
 /// Bounds a goal on a cell. The number is the floor that would close it.
 pub(crate) type Examiner = dyn Fn(&Goal<'_>, &[Interval], f64) -> Examined + Sync;
@@ -72,7 +73,7 @@ pub(crate) fn search(goal: &Goal<'_>, target: f64, limits: Limits, examine: &Exa
         result.cells += batch.len() as u64;
         for (cell, finding) in batch.into_iter().zip(findings) {
             match finding {
-                Finding::Closed if result.closed.len() < MAX_DRAWN => result.closed.push(cell),
+                Finding::Closed if result.closed.len() < KEPT_CELLS => result.closed.push(cell),
                 Finding::Closed => {}
                 Finding::Short(floor, sample) => {
                     result.leave_open(floor, &cell);

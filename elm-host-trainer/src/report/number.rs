@@ -1,9 +1,10 @@
 //! Numbers for people to read. A bound is rounded outward, so that what is printed still holds.
 
+pub(super) use crate::digits::{counted, grouped};
+use crate::digits::{rounded, rounded_down, rounded_up, shortest_as_f32};
+
 /// Stands for a number that is not known.
 pub(super) const UNKNOWN: &str = "–";
-/// An f64 has no more.
-const MAX_DIGITS: usize = 17;
 
 /// An estimate, to three digits.
 pub(super) fn about(value: f64) -> String {
@@ -12,11 +13,6 @@ pub(super) fn about(value: f64) -> String {
 
 pub(super) fn digits(value: f64, count: usize) -> String {
     exact(rounded(value, count))
-}
-
-fn rounded(value: f64, count: usize) -> f64 {
-    let decimals = count.clamp(1, MAX_DIGITS) - 1;
-    format!("{value:.decimals$e}").parse().unwrap_or(value)
 }
 
 /// The fewest digits that read back as `value`.
@@ -32,27 +28,17 @@ pub(super) fn exact(value: f64) -> String {
 
 /// The fewest digits that read back as the same f32.
 pub(super) fn exact_f32(value: f64) -> String {
-    exact(format!("{:e}", value as f32).parse().unwrap_or(value))
+    exact(shortest_as_f32(value))
 }
 
-/// A positive upper bound, rounded up to two digits.
+/// An upper bound, rounded up to two digits.
 pub(super) fn at_most(value: f64) -> String {
-    let nearest = rounded(value, 2);
-    if nearest >= value {
-        return exact(nearest);
-    }
-    let last_digit = 10f64.powf(value.log10().floor() - 1.0);
-    exact(rounded(nearest + last_digit, 2).max(value))
+    exact(rounded_up(value, 2))
 }
 
-/// A positive lower bound, rounded down to three digits.
+/// A lower bound, rounded down to three digits.
 pub(super) fn at_least(value: f64) -> String {
-    let nearest = rounded(value, 3);
-    if nearest <= value {
-        return exact(nearest);
-    }
-    let last_digit = 10f64.powf(value.log10().floor() - 2.0);
-    exact(rounded(nearest - last_digit, 3).min(value))
+    exact(rounded_down(value, 3))
 }
 
 /// A place in a range, to about a thousandth of its width.
@@ -71,26 +57,6 @@ pub(super) fn percent(share: f64) -> String {
         10.0..1e4 => format!("{percent:.0}%"),
         _ => format!("{}%", digits(percent, 2)),
     }
-}
-
-/// For example `12,345`.
-pub(super) fn grouped(number: u64) -> String {
-    let digits = number.to_string();
-    let groups = digits.as_bytes().rchunks(3).rev();
-    groups
-        .map(String::from_utf8_lossy)
-        .collect::<Vec<_>>()
-        .join(",")
-}
-
-/// For example `12,345 bytes`.
-pub(super) fn counted(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = number.try_into().unwrap_or(u64::MAX);
-    format!(
-        "{} {noun}{}",
-        grouped(number),
-        if number == 1 { "" } else { "s" }
-    )
 }
 
 /// The least and greatest finite value; or, with none, a range that holds nothing.

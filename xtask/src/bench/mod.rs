@@ -3,7 +3,7 @@
 mod data;
 mod measure;
 
-use crate::firmware::{self, Tool, ensure, root};
+use crate::firmware::{self, install_wheel, root};
 use anyhow::Result;
 use elm_host_trainer::Model;
 use elm_host_trainer::data::{Format, Source};
@@ -117,18 +117,7 @@ fn release_binary() -> Result<PathBuf> {
 fn numpy(folder: &Path) -> Result<Command> {
     let packages = folder.join("python");
     if !packages.join("numpy").exists() {
-        ensure(&[Tool::Pip])?;
-        let mut pip = Command::new("python3");
-        pip.args([
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "--disable-pip-version-check",
-            "numpy",
-            "--target",
-        ]);
-        firmware::run(pip.arg(&packages).env("PIP_ROOT_USER_ACTION", "ignore"))?;
+        install_wheel("numpy", &packages)?;
     }
     let mut command = Command::new("python3");
     command

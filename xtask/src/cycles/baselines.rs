@@ -1,13 +1,12 @@
 //! The same function, in the form that each baseline takes.
 
 use super::measure::domain;
-use crate::firmware::{Tool, ensure, root, run, to_bytes};
+use crate::firmware::{install_wheel, root, to_bytes};
 use anyhow::{Context, Result};
 use elm_host_trainer::Model;
 use elm_host_trainer::predict::Predictor;
 use serde_json::Value;
 use std::path::PathBuf;
-use std::process::Command;
 
 pub const EMLEARN_VERSION: &str = "0.23.2";
 
@@ -16,25 +15,7 @@ pub fn emlearn_headers() -> Result<PathBuf> {
     let package = root().join(format!("target/emlearn-{EMLEARN_VERSION}"));
     let headers = package.join("emlearn");
     if !headers.join("eml_net.h").exists() {
-        ensure(&[Tool::Pip])?;
-        let mut pip = Command::new("python3");
-        pip.args([
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "--disable-pip-version-check",
-        ]);
-        pip.args([
-            "--no-deps",
-            "--only-binary=:all:",
-            "--no-compile",
-            "--upgrade",
-        ]);
-        pip.arg("--target")
-            .arg(&package)
-            .env("PIP_ROOT_USER_ACTION", "ignore");
-        run(pip.arg(format!("emlearn=={EMLEARN_VERSION}")))?;
+        install_wheel(&format!("emlearn=={EMLEARN_VERSION}"), &package)?;
     }
     Ok(headers)
 }

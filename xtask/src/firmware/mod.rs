@@ -7,7 +7,7 @@ mod tests;
 mod tools;
 
 pub use qemu::Qemu;
-pub use tools::{Tool, ensure};
+pub use tools::{Tool, ensure, install_wheel};
 
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};

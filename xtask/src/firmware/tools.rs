@@ -98,6 +98,27 @@ pub fn ensure(tools: &[Tool]) -> Result<()> {
     Ok(())
 }
 
+/// Installs one Python wheel into `folder`, without its dependencies.
+pub fn install_wheel(requirement: &str, folder: &Path) -> Result<()> {
+    ensure(&[Tool::Pip])?;
+    let mut pip = Command::new("python3");
+    pip.args([
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+    ]);
+    pip.args([
+        "--no-deps",
+        "--only-binary=:all:",
+        "--upgrade",
+        requirement,
+        "--target",
+    ]);
+    run(pip.arg(folder).env("PIP_ROOT_USER_ACTION", "ignore"))
+}
+
 /// Never asks for a password, which would hang an unattended run.
 fn apt_get() -> Command {
     let is_root = ask(&["id", "-u"]).is_some_and(|id| id.trim() == "0");

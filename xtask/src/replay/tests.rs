@@ -114,12 +114,11 @@ fn the_text_is_that_of_predict_with_unreadable_and_clamped_rows() {
 
 #[test]
 fn models_of_real_data_give_the_text_of_predict() {
-    let Some(folder) = std::env::var_os("CELM_DATA") else {
-        // Unlike `eprintln!`, this gets past the test harness.
-        return writeln!(std::io::stderr(), "skipped: CELM_DATA is not set").unwrap();
+    let Some(folder) = celm_tests::tasks() else {
+        return;
     };
     for task in ["membrane", "bellows", "bha-simulated"] {
-        let task = Path::new(&folder).join(task);
+        let task = folder.join(task);
         let spec = Spec::load(task.join("spec.toml")).unwrap();
         let model = train(&spec, &TrainOptions::default()).unwrap().model;
         assert!(model.is_proved());

@@ -1,6 +1,7 @@
 //! The cells that a proof closed. They are small where it had to work hard.
 
 use crate::outcome::Verdict;
+use crate::proof::search::KEPT_CELLS;
 use crate::report::html::Html;
 
 use crate::report::number::{counted, extent, grouped};
@@ -8,8 +9,6 @@ use crate::report::plot::{Axis, MODEL, Mark, Plot, Point};
 use crate::report::run::{Item, Run};
 use plotters::style::Color;
 
-/// The prover stops keeping closed cells at about this many.
-const KEPT: usize = 4000;
 /// The most cells in one plot.
 const MAX_DRAWN: usize = 1500;
 
@@ -25,7 +24,7 @@ pub(super) fn figure(run: &Run<'_>, item: &Item<'_>, through: &[f64]) -> Option<
         1 => skyline(run, cells),
         _ => plane(run, item, through),
     };
-    let is_partial = cells.len() >= KEPT || view.boxes.len() > MAX_DRAWN;
+    let is_partial = cells.len() >= KEPT_CELLS || view.boxes.len() > MAX_DRAWN;
     view.boxes.truncate(MAX_DRAWN);
     let remark = match (is_partial, is_proved) {
         (true, true) => " Not all are drawn; the rest of the region is proved too.",
@@ -100,7 +99,7 @@ fn plane(run: &Run<'_>, item: &Item<'_>, through: &[f64]) -> View {
     );
     let mut caption = match (through.len(), is_through) {
         (2, _) => format!("{closed}."),
-        (_, true) if cells.len() < KEPT => {
+        (_, true) if cells.len() < KEPT_CELLS => {
             format!("this plane through the point cuts {shown} of {closed}.")
         }
         (_, true) => "closed cells in this plane through the point.".into(),

@@ -1,6 +1,7 @@
 //! A model along a line through its domain, with derivatives of any order.
 
 use super::rule::{Form, Rule};
+use crate::activity::IN_POWERS;
 use crate::constraint::MAX_ORDER;
 use crate::model::{Model, Network, STEPS};
 
@@ -122,21 +123,3 @@ impl<'a> Line<'a> {
             })
     }
 }
-
-/// The derivatives of s = σ − ½ in powers of s, from s′ = ¼ − s².
-const IN_POWERS: [[f64; MAX_ORDER + 2]; MAX_ORDER + 1] = {
-    let mut table = [[0.0; MAX_ORDER + 2]; MAX_ORDER + 1];
-    table[0][1] = 1.0;
-    let mut order = 0;
-    while order < MAX_ORDER {
-        let mut power = 1;
-        while power <= order + 1 {
-            let slope = power as f64 * table[order][power];
-            table[order + 1][power - 1] += 0.25 * slope;
-            table[order + 1][power + 1] -= slope;
-            power += 1;
-        }
-        order += 1;
-    }
-    table
-};
