@@ -133,10 +133,14 @@ impl Outline {
         })
     }
 
-    /// A point of the region, however thin that is, rounded to f64.
-    pub fn some_point(&self) -> Option<Vec<f64>> {
+    /// A point of the region, however thin that is.
+    pub fn some_exact_point(&self) -> Option<Vec<BigRational>> {
         let reach: Vec<_> = self.cell.iter().map(|range| 2.0 * range.radius()).collect();
-        let point = self.exact.point_near(&middle(&self.cell), &reach)?;
-        Some(middle(&cell_around(&point)))
+        self.exact.point_near(&middle(&self.cell), &reach)
+    }
+
+    /// The same, rounded to f64.
+    pub fn some_point(&self) -> Option<Vec<f64>> {
+        Some(middle(&cell_around(&self.some_exact_point()?)))
     }
 }

@@ -113,6 +113,7 @@ fn bounds_that_touch_are_named_without_running_out_the_clock() {
     assert_pinch(&["increasing(y, a)", "decreasing(y, a)"], "");
     assert_pinch(&["y <= 1 where a <= 0.5", "y >= 1 where a >= 0.5"], "");
     assert_pinch(&["0 <= y <= 1", "d(y, a) >= 1"], "");
+    assert_pinch(&["0.5 <= y <= 0.5 where a + 1.37 * b = 1.013"], "");
 }
 
 #[test]

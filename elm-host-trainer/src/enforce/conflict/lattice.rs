@@ -20,7 +20,8 @@ const FINEST_DIVISION: u32 = 16;
 pub(super) struct Lattice(Vec<Vec<BigRational>>);
 
 impl Lattice {
-    /// One along each input that the demands tell apart, and then one along all of those.
+    /// One along each input that the demands tell apart, and one along all of those. Their nodes can
+    /// miss a thin oblique region, so each of those then gets a single node of its own.
     pub fn each(demands: &[Demand], inputs: usize) -> impl Iterator<Item = Self> {
         let matters = |&input: &usize| {
             let ends = |demand: &Demand| demand.outline.exact.bounds[input].clone();
@@ -32,9 +33,16 @@ impl Lattice {
         let axes: Vec<_> = (0..inputs).filter(matters).collect();
         let mut choices: Vec<_> = axes.iter().map(|&axis| vec![axis]).collect();
         choices.extend((axes.len() != 1).then_some(axes));
-        choices
+        let grids = choices
             .into_iter()
-            .filter_map(move |axes| Self::over(&axes, demands, inputs))
+            .filter_map(move |axes| Self::over(&axes, demands, inputs));
+        let outlines = demands
+            .chunk_by(|a, b| a.constraint == b.constraint)
+            .map(|own| &own[0].outline);
+        let points = outlines
+            .filter(|outline| !outline.faces.is_empty())
+            .filter_map(|outline| outline.some_exact_point());
+        grids.chain(points.map(|point| Self(point.into_iter().map(|x| vec![x]).collect())))
     }
 
     /// Along `axes`, every region's ends and as many even steps as fit. Elsewhere, one node.
