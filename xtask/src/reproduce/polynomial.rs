@@ -212,3 +212,16 @@ fn chart(radius: f64) -> Result<Chart> {
         legend: SeriesLabelPosition::UpperMiddle,
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_default_matches_the_papers_best_under_heavy_noise() {
+        let (radius, best) = RADII[1];
+        let error =
+            median((0..30).map(|seed| measure(&METHODS[DEFAULT], radius, seed).unwrap()[0]));
+        assert!(error <= best, "{error}");
+    }
+}
