@@ -2,8 +2,8 @@
 
 use super::device_error;
 use crate::error::{Error, Result};
-use elm_embedded::control::TICK_HZ;
-use elm_embedded::link::{self, Command, Decoder, FrameError, Reply, Request, Sample};
+use elm_embedded::control::{State, TICK_HZ};
+use elm_embedded::link::{self, Command, Decoder, FrameError, Reply, Request, Sample, Status};
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Read, Write};
@@ -50,6 +50,48 @@ impl Connection {
         sample_every: u8,
     ) -> Result<Reply> {
         self.sequence = self.sequence.wrapping_add(1);
+        let waiting = Duration::from_secs(wait.into()) / TICK_HZ;
+        let give_up = Instant::now() + waiting + self.patience;
+        let mut repeat = Instant::now() + waiting + OVERDUE;
+        loop {
+            self.send(command, wait, sample_every)?;
+            if let Some(reply) = self.await_reply(repeat)? {
+                return Ok(reply);
+            }
+            if Instant::now() > give_up {
+                return Err(self.silence("no controller answers"));
+            }
+            repeat = Instant::now() + OVERDUE;
+        }
+    }
+
+    /// Sends Stop until a reply shows safe valves, though another host may be reading the line.
+    pub(super) fn stop(&mut self) -> Result<Status> {
+        let (give_up, mut pause) = (Instant::now() + self.patience, Duration::ZERO);
+        loop {
+            self.send(Command::Stop, 1, 0)?;
+            std::thread::sleep(pause);
+            match self.await_reply(Instant::now() + OVERDUE)? {
+                Some(Reply::Status(_, status))
+                    if matches!(status.state, State::Disabled | State::Tripped(_)) =>
+                {
+                    return Ok(status);
+                }
+                // The controller took it for a repeat of the other host's request.
+                Some(_) => self.sequence = self.sequence.wrapping_add(1),
+                // Two readers tear each other's replies. Left alone, the other sees the stop and ends.
+                None => pause = 3 * OVERDUE,
+            }
+            if Instant::now() > give_up {
+                return Err(self.silence(
+                    "Stop was sent and repeated, but no controller answers, so the valves may \
+                     still be driven",
+                ));
+            }
+        }
+    }
+
+    fn send(&mut self, command: Command, wait: u16, sample_every: u8) -> Result<()> {
         let request = Request {
             sequence: self.sequence,
             command,
@@ -57,25 +99,8 @@ impl Connection {
             sample_every,
         };
         let frame = link::encode(&request).map_err(|cause| self.error(cause))?;
-        let waiting = Duration::from_secs(wait.into()) / TICK_HZ;
-        let give_up = Instant::now() + waiting + self.patience;
-        let mut repeat = Instant::now() + waiting + OVERDUE;
-        loop {
-            self.line
-                .write_all(&frame)
-                .map_err(|cause| self.lost(&cause))?;
-            if let Some(reply) = self.await_reply(repeat)? {
-                return Ok(reply);
-            }
-            if Instant::now() > give_up {
-                return Err(self.error(format!(
-                    "no controller answers\nhelp: check the port, the cable, and that the board \
-                     has been flashed; the line runs at {} baud",
-                    link::BAUD_RATE
-                )));
-            }
-            repeat = Instant::now() + OVERDUE;
-        }
+        let written = self.line.write_all(&frame);
+        written.map_err(|cause| self.lost(&cause))
     }
 
     fn await_reply(&mut self, until: Instant) -> Result<Option<Reply>> {
@@ -109,6 +134,14 @@ impl Connection {
     pub(super) fn mismatch(&self, cause: impl std::fmt::Display) -> Error {
         self.error(format!(
             "{cause}\nhelp: flash the firmware of this release of celm"
+        ))
+    }
+
+    fn silence(&self, cause: &str) -> Error {
+        self.error(format!(
+            "{cause}\nhelp: check the port, the cable, and that the board has been flashed; \
+             the line runs at {} baud",
+            link::BAUD_RATE
         ))
     }
 

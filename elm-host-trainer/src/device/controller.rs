@@ -32,15 +32,31 @@ impl Device {
     /// # Errors
     /// If the port cannot be opened, or no controller answers within five seconds.
     pub fn open(port: impl AsRef<Path>) -> Result<Self> {
-        let open = || {
-            let mut line = serial2::SerialPort::open(port.as_ref(), BAUD_RATE)?;
-            line.set_read_timeout(READ_TIMEOUT)?;
-            line.set_write_timeout(PATIENCE)?;
-            Ok(line)
-        };
-        let line =
-            open().map_err(|cause| Error::io("open the serial port", port.as_ref(), &cause))?;
-        Self::over(line, &port.as_ref().display().to_string(), PATIENCE)
+        let port = port.as_ref();
+        Self::over(open_port(port)?, &port.display().to_string(), PATIENCE)
+    }
+
+    /// Disables the valves of the controller on a port that another program may be using.
+    ///
+    /// Stop is the first thing that is sent, and it is repeated until the controller confirms it.
+    ///
+    /// # Errors
+    /// If the port cannot be opened, or no confirmation comes within five seconds.
+    pub fn stop_at(port: impl AsRef<Path>) -> Result<Status> {
+        let port = port.as_ref();
+        Self::stop_over(open_port(port)?, &port.display().to_string(), PATIENCE)
+    }
+
+    /// As [`Self::stop_at`], over a stream such as [`Self::over`] takes.
+    ///
+    /// # Errors
+    /// If no confirmation comes within `patience`.
+    pub fn stop_over(
+        stream: impl Read + Write + Send + 'static,
+        name: &str,
+        patience: Duration,
+    ) -> Result<Status> {
+        Connection::new(Box::new(stream), name, patience).stop()
     }
 
     /// Connects over any stream whose reads time out within some tens of milliseconds.
@@ -182,4 +198,14 @@ impl Device {
         self.require_rig()?;
         self.info.model.map_err(|_| self.explain(Refusal::NoModel))
     }
+}
+
+fn open_port(port: &Path) -> Result<serial2::SerialPort> {
+    let open = || {
+        let mut line = serial2::SerialPort::open(port, BAUD_RATE)?;
+        line.set_read_timeout(READ_TIMEOUT)?;
+        line.set_write_timeout(PATIENCE)?;
+        Ok(line)
+    };
+    open().map_err(|cause| Error::io("open the serial port", port, &cause))
 }

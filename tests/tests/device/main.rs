@@ -7,5 +7,6 @@ mod control;
 mod link;
 mod models;
 mod rig;
+mod stop;
 mod trips;
 mod valves;

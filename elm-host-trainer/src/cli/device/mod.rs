@@ -89,15 +89,16 @@ struct MoveArgs {
 
 pub fn run(args: &Args) -> Outcome {
     let port = args.port.as_ref();
-    let mut device = Device::open(port.ok_or("name the serial port with --port")?)?;
+    let port = port.ok_or("name the serial port with --port")?;
+    let open = || Device::open(port);
     match &args.action {
-        Action::Status { json } => status::show(&mut device, *json),
+        Action::Status { json } => status::show(&mut open()?, *json),
         Action::Stop => {
-            terminal::print(&device.stop()?.state.to_string())?;
+            terminal::print(&Device::stop_at(port)?.state.to_string())?;
             Ok(ExitCode::SUCCESS)
         }
         Action::Reset => {
-            let state = device.reset()?.state;
+            let state = open()?.reset()?.state;
             terminal::print(&state.to_string())?;
             let persists = matches!(state, elm_embedded::control::State::Tripped(_));
             Ok(if persists {
@@ -107,11 +108,13 @@ pub fn run(args: &Args) -> Outcome {
             })
         }
         Action::Pressure { pressures, hold } => {
+            let mut device = open()?;
             let options = hold.prepare(&device)?;
             let held = device.hold_pressures(pressures, &options)?;
             report(&device, &held)
         }
         Action::Move(args) => {
+            let mut device = open()?;
             let read =
                 |path| Trajectory::read(&Source::file(path), &args.data.format(), &device.rig());
             let trajectory = args.trajectory.as_ref().map(read).transpose()?;
@@ -122,8 +125,8 @@ pub fn run(args: &Args) -> Outcome {
             };
             report(&device, &held)
         }
-        Action::Collect(args) => commission::collect(&mut device, args),
-        Action::Tune(args) => commission::tune(&mut device, args),
+        Action::Collect(args) => commission::collect(&mut open()?, args),
+        Action::Tune(args) => commission::tune(&mut open()?, args),
     }
 }
 
