@@ -1,7 +1,6 @@
 //! The `celm` command. It reads arguments and prints results; the library does the work.
 
 mod cli;
-mod digits;
 
 fn main() -> std::process::ExitCode {
     cli::run()

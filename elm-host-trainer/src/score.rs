@@ -1,9 +1,9 @@
 //! A model's errors on labelled data.
 
 use crate::data::{Block, Format, Selection, Source, Summary, Table};
-use crate::error::Result;
-use crate::model::{Column, Model};
 use crate::predict::Predictor;
+use celm_base::error::Result;
+use celm_proof::model::{Column, Model};
 use serde::Serialize;
 
 /// What `celm score --json` prints.

@@ -1,7 +1,7 @@
 //! Numbers and tables for people to read.
 
-pub use crate::digits::counted;
-use crate::digits::{rounded, rounded_down, rounded_up, shortest_as_f32};
+pub use celm_base::number::counted;
+use celm_base::number::{rounded, rounded_down, rounded_up, shortest_as_f32};
 use elm_host_trainer::{Column, ErrorBound, Model};
 
 /// An estimate, to about four digits.

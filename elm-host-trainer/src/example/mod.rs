@@ -4,9 +4,9 @@
 //! sensor noise. No real robot was measured.
 
 use crate::data::Source;
-use crate::error::Result;
-use crate::files::write_atomically;
 use crate::spec::Spec;
+use celm_base::error::Result;
+use celm_base::file::write_atomically;
 use std::path::{Path, PathBuf};
 
 /// The text of the example's spec.

@@ -12,9 +12,10 @@ mod names;
 mod text;
 mod trends;
 
-use crate::data::{Format, Selection, Source, Summary, Table, survey};
-use crate::error::{Error, ErrorKind, Result};
-use crate::files::write_atomically;
+use crate::data::{Format, Selection, Source, Summary, Table};
+use celm_base::error::{Error, ErrorKind, Result};
+use celm_base::file::write_atomically;
+use celm_data::survey;
 use elm_embedded::format::{MAX_INPUTS, MAX_OUTPUTS};
 use names::Choice;
 use std::path::{Path, PathBuf};

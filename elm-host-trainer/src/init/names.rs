@@ -1,9 +1,9 @@
 //! From the headers that a user types to short names and units.
 
 use super::Request;
-use crate::constraint::quote_name;
-use crate::data::excerpt;
-use crate::error::{Error, ErrorKind, Result};
+use celm_base::error::{Error, ErrorKind, Result};
+use celm_base::text::excerpt;
+use celm_proof::constraint::quote_name;
 
 /// Units that are recognised after a header's last underscore, as in `height_mm`.
 const UNITS: [&str; 36] = [

@@ -2,7 +2,8 @@
 
 use super::names::{Choice, Named};
 use super::trends::Trend;
-use crate::data::{DecimalMark, Format, Summary, UnnamedColumn, excerpt};
+use crate::data::{DecimalMark, Format, Summary, UnnamedColumn};
+use celm_base::text::excerpt;
 
 const GROUP_WORDS: [&str; 9] = [
     "trial",

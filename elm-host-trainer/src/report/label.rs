@@ -1,8 +1,8 @@
 //! Names of columns, derivatives and points, as plain text.
 
 use super::number::{exact, within};
-use crate::constraint::Derivative;
-use crate::model::{Column, Model, names};
+use celm_proof::constraint::Derivative;
+use celm_proof::model::{Column, Model, names};
 
 /// Longer names are cut in headings and plots. Tables give them in full.
 const NAME_LENGTH: usize = 24;

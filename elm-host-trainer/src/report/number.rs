@@ -1,7 +1,7 @@
 //! Numbers for people to read. A bound is rounded outward, so that what is printed still holds.
 
-pub(super) use crate::digits::{counted, grouped};
-use crate::digits::{rounded, rounded_down, rounded_up, shortest_as_f32};
+pub(super) use celm_base::number::{counted, grouped};
+use celm_base::number::{rounded, rounded_down, rounded_up, shortest_as_f32};
 
 /// Stands for a number that is not known.
 pub(super) const UNKNOWN: &str = "–";

@@ -4,10 +4,10 @@ use super::label;
 use super::number::extent;
 use super::plot::Axis;
 use super::slice::Rule;
-use crate::constraint::{Constraint, Region};
-use crate::model::Model;
-use crate::outcome::{ConstraintOutcome, Verdict};
 use crate::train::Training;
+use celm_proof::constraint::{Constraint, Region};
+use celm_proof::model::Model;
+use celm_proof::outcome::{ConstraintOutcome, Verdict};
 use num_traits::ToPrimitive;
 
 pub(super) struct Run<'a> {

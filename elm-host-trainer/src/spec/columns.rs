@@ -1,9 +1,9 @@
 //! The names of a spec's columns, and the tables that are keyed by them.
 
-use super::document::Item;
 use super::parse::misplaced;
-use crate::data::excerpt;
-use crate::error::{Result, nearest};
+use celm_base::error::{Result, nearest};
+use celm_base::text::excerpt;
+use celm_base::toml::Item;
 use std::collections::BTreeMap;
 
 pub(super) fn name(item: &Item<'_>) -> Result<String> {

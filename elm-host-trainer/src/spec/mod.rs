@@ -19,16 +19,17 @@
 //! ```
 
 mod columns;
-pub(crate) mod document;
 mod parse;
 mod sections;
-mod settings;
 
-pub use settings::{Keep, Method, ModelSettings, PaperSettings, ProofSettings, Sampling, Solver};
+pub use celm_fit::settings::{
+    Keep, Method, ModelSettings, PaperSettings, ProofSettings, Sampling, Solver,
+};
 
-use crate::constraint::Constraint;
-use crate::data::{Format, Selection, Source, Table, decode_whole};
-use crate::error::{Error, ErrorKind, Result};
+use crate::data::{Format, Selection, Source, Table};
+use celm_base::error::{Error, ErrorKind, Result};
+use celm_base::text::decode_whole;
+use celm_proof::constraint::Constraint;
 use elm_embedded::format::{MAX_CONSTRAINTS, MAX_INPUTS, MAX_NEURONS, MAX_OUTPUTS};
 use sha2::{Digest, Sha256};
 use std::collections::BTreeMap;
@@ -114,7 +115,7 @@ impl Spec {
             let message = "this is not text; a spec is a TOML file, such as `celm init` writes";
             return Err(Error::new(ErrorKind::Spec, message).at(name));
         }
-        let document = document::Document { name, text: &text };
+        let document = celm_base::toml::Document { name, text: &text };
         parse::spec(&document, folder, format!("{:x}", Sha256::digest(bytes)))
     }
 

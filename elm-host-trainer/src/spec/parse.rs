@@ -1,10 +1,11 @@
 //! The top level of a spec, and its keys.
 
-use super::document::{Document, Item};
 use super::{MAX_CONSTRAINTS, MAX_INPUTS, MAX_OUTPUTS, Spec, columns, sections};
-use crate::constraint::Constraint;
-use crate::data::{Source, excerpt};
-use crate::error::{Error, ErrorKind, Result, nearest};
+use crate::data::Source;
+use celm_base::error::{Error, ErrorKind, Result, nearest};
+use celm_base::text::excerpt;
+use celm_base::toml::{Document, Item};
+use celm_proof::constraint::Constraint;
 use std::path::Path;
 
 /// Every fixed key, by table. The top level is the table with no name.

@@ -1,12 +1,12 @@
 //! The tables of settings, and the settings that exclude each other.
 
-use super::document::Item;
 use super::parse::Section;
 use super::{
     Keep, MAX_NEURONS, Method, ModelSettings, PaperSettings, ProofSettings, Sampling, Solver, Spec,
 };
 use crate::data::Format;
-use crate::error::{Error, Result};
+use celm_base::error::{Error, Result};
+use celm_base::toml::Item;
 use elm_embedded::Activation;
 use std::time::Duration;
 

@@ -1,11 +1,11 @@
 //! Each output's errors in its own units, and the warnings that they call for.
 
-use super::attempt::Attempt;
 use super::scaling::short;
 use super::survey::Survey;
 use super::{OutputErrors, Warning, WarningKind};
-use crate::enforce::Task;
-use crate::outcome::Proof;
+use celm_fit::attempt::Attempt;
+use celm_fit::constrain::Task;
+use celm_proof::outcome::Proof;
 
 /// Constraints fight the data when they raise the error by this factor, held out and in training.
 const FIGHT: f64 = 1.15;

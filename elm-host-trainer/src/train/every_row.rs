@@ -2,10 +2,10 @@
 
 use super::scaling::scaled;
 use super::survey::Survey;
-use crate::basis::{Basis, Scaling};
 use crate::data::{Block, Table};
-use crate::error::Result;
-use crate::fit::{Rows, Sums};
+use celm_base::error::Result;
+use celm_fit::basis::{Basis, Scaling};
+use celm_fit::tune::{Rows, Sums};
 use rayon::prelude::*;
 
 /// The memory that blocks' sums may take while they wait to be added in order.
@@ -21,9 +21,6 @@ pub(super) struct EveryRow<'a> {
 impl EveryRow<'_> {
     pub fn sums(&self, basis: &Basis) -> Result<Sums> {
         let (survey, scaling) = (self.survey, self.scaling);
-        if survey.is_complete() {
-            return Ok(Sums::new(basis, self.sample));
-        }
         let of_block = |block: &Block| {
             let inside = block
                 .rows()

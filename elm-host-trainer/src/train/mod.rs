@@ -21,15 +21,9 @@
 //! ```
 
 mod account;
-
-mod attempt;
-mod clock;
 mod every_row;
-mod held_out;
-mod method;
+mod folds;
 mod options;
-mod probes;
-mod room;
 mod run;
 mod scaling;
 mod survey;
@@ -37,12 +31,13 @@ mod time_order;
 mod training;
 mod warning;
 
+pub use celm_fit::clock::{Phase, Timing};
 pub use options::TrainOptions;
-pub use training::{OutputErrors, Phase, Sample, Saved, Settings, Timing, Training, Validation};
+pub use training::{OutputErrors, Sample, Saved, Settings, Training, Validation};
 pub use warning::{Warning, WarningKind};
 
-use crate::error::{Error, ErrorKind, Result};
 use crate::spec::Spec;
+use celm_base::error::{Error, ErrorKind, Result};
 
 /// More threads than this only take memory.
 const MOST_THREADS: usize = 256;

@@ -1,22 +1,21 @@
 //! The steps of training, in order.
 
 use super::account::account;
-use super::attempt::Setup;
-use super::clock::{Clock, deadline};
 use super::every_row::EveryRow;
 use super::scaling::{self, scaled};
 use super::survey::Survey;
 use super::time_order::time_order;
-use super::{
-    Phase, Sample, Settings, TrainOptions, Training, Validation, held_out, method, probes,
-};
-use crate::basis::Scaling;
+use super::{Phase, Sample, Settings, TrainOptions, Training, Validation, folds};
 use crate::data::Table;
-use crate::enforce::{self, Task};
-use crate::error::Result;
-use crate::fit::{Plan, Sums};
-use crate::model::{Column, Provenance, f32_above, f32_below};
 use crate::spec::Spec;
+use celm_base::error::Result;
+use celm_fit::attempt::Setup;
+use celm_fit::basis::Scaling;
+use celm_fit::clock::{Clock, deadline};
+use celm_fit::constrain::{self, Task};
+use celm_fit::tune::{Plan, Sums};
+use celm_fit::{method, probes};
+use celm_proof::model::{Column, Provenance, f32_above, f32_below};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
@@ -32,24 +31,30 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
     let scaling = scaling::choose(spec, &survey, &mut warnings)?;
     let task = task(spec, &table, &survey, scaling.clone(), seed)?;
     let rows = scaled(&scaling, survey.sample_rows());
-    let (folds, is_grouped) = held_out::deal(spec, &survey, rows, &mut rng, &mut warnings)?;
+    let (folds, is_grouped) = folds::deal(spec, &survey, rows, &mut rng, &mut warnings)?;
 
-    let wishes = method::wishes(spec);
+    let settings = &celm_fit::settings::Settings {
+        model: spec.model.clone(),
+        paper: spec.paper.clone(),
+    };
+    let every_row = EveryRow {
+        table: &table,
+        survey: &survey,
+        scaling: &scaling,
+        sample: &folds.rows,
+    };
+    let sum_every_row = |basis: &_| every_row.sums(basis);
+    let wishes = method::wishes(settings);
     let pool = clock.time(Phase::HiddenLayer, || {
-        method::draw_pool(spec, &folds.rows, &mut rng)
+        method::draw_pool(settings, &folds.rows, &mut rng)
     });
     let plan = Plan::new(&folds, &pool, wishes, &mut rng);
     let setup = Setup {
-        spec,
+        settings,
         task: &task,
         wishes,
         folds: &folds,
-        every_row: EveryRow {
-            table: &table,
-            survey: &survey,
-            scaling: &scaling,
-            sample: &folds.rows,
-        },
+        every_row: (!survey.is_complete()).then_some(&sum_every_row),
         guide: probes::guide(&task, &folds.rows, seed),
         pool_sums: clock.time(Phase::Gram, || Sums::of_each(&pool, &plan.folds.parts())),
         pool,
@@ -58,7 +63,7 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
     let mut attempt = setup.best_attempt(&mut clock)?;
 
     let free = setup.unconstrained(&attempt);
-    let breaches = enforce::breaches(&task, &free.basis, &free.read_out)?;
+    let breaches = constrain::breaches(&task, &free.basis, &free.read_out)?;
     for (outcome, breach) in attempt.enforced.proof.constraints.iter_mut().zip(breaches) {
         // A constraint also changes the fit by steering the choice of neurons.
         *outcome.binding.get_or_insert(false) |= breach.is_some();
@@ -109,16 +114,10 @@ fn task(spec: &Spec, table: &Table, survey: &Survey, scaling: Scaling, seed: u64
         .iter()
         .chain(&spec.outputs)
         .zip(table.units())
-        .map(|(name, found)| Column {
-            name: name.clone(),
-            unit: spec
-                .units
-                .get(name)
-                .map(String::as_str)
-                .or(found)
-                .unwrap_or_default()
-                .to_owned(),
-            header: spec.columns.get(name).cloned().unwrap_or_default(),
+        .map(|(name, found)| {
+            let unit = spec.units.get(name).map(String::as_str).or(found);
+            let header = spec.columns.get(name).map_or("", String::as_str);
+            Column::new(name, unit.unwrap_or_default(), header)
         });
     let mut inputs: Vec<Column> = columns.collect();
     let outputs = inputs.split_off(spec.inputs.len());

@@ -2,10 +2,10 @@
 
 use super::survey::{Outside, Survey};
 use super::{Warning, WarningKind};
-use crate::basis::Scaling;
-use crate::error::{Error, ErrorKind, Result};
-use crate::fit::Rows;
 use crate::spec::Spec;
+use celm_base::error::{Error, ErrorKind, Result};
+use celm_fit::basis::{Scaling, snap};
+use celm_fit::tune::Rows;
 use nalgebra::DMatrix;
 
 /// An input with fewer f32 values than this in its range is as good as constant on the device.
@@ -16,16 +16,6 @@ const COARSE_STEPS: f64 = 256.0;
 const LARGEST: f64 = 1e30;
 /// Data that covers less than this share of an input's domain leaves most of it to guesswork.
 const SPARSE: f64 = 0.5;
-
-/// Rounds a scaled number to a grid a little finer than f32's near 1.
-///
-/// The same log in other units differs in its last bits. Rounded, it takes the same path through
-/// every choice, and so gives the same model.
-pub(super) fn snap(value: f64) -> f64 {
-    /// The last bit of this number is worth 2⁻²⁶.
-    const ROUNDER: f64 = 1.5 * (1 << 26) as f64;
-    (value + ROUNDER) - ROUNDER
-}
 
 /// Rows of inputs and then outputs, in the fit's units.
 pub(super) fn scaled<'a>(scaling: &Scaling, rows: impl Iterator<Item = &'a [f64]>) -> Rows {
@@ -95,7 +85,7 @@ pub(super) fn choose(spec: &Spec, survey: &Survey, warnings: &mut Vec<Warning>) 
             format!("{found}. They were left out; widen the domain to use them"),
         );
     }
-    if survey.rows < crate::fit::Folds::FEWEST as u64 {
+    if survey.rows < celm_fit::tune::Folds::FEWEST as u64 {
         return refuse(format!(
             "a fit needs at least 3 rows, and there are {}",
             survey.rows

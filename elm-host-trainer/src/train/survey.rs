@@ -1,9 +1,9 @@
 //! The first pass over the data: its ranges, an even sample, and the rows themselves while they fit.
 
 use crate::data::{Block, Summary, Table};
-use crate::error::Result;
-use crate::model::{f32_above, f32_below};
 use crate::spec::Spec;
+use celm_base::error::Result;
+use celm_proof::model::{f32_above, f32_below};
 
 /// The most rows that neurons are chosen on. With ten times the parameters of the largest default
 /// network in each fold, more would change its error by a fraction of a percent.

@@ -1,8 +1,8 @@
 //! Tells a log in time from a table or a shuffled file.
 
 use super::{Warning, WarningKind};
-use crate::basis::Basis;
-use crate::fit::{Rows, features};
+use celm_fit::basis::Basis;
+use celm_fit::tune::{Rows, features};
 use nalgebra::DMatrix;
 
 /// Fewer successive rows than this show no order.

@@ -1,9 +1,10 @@
 //! What a training run hands back.
 
 use super::Warning;
-use crate::error::Result;
-use crate::files::write_atomically;
 use crate::{Model, Proof, data};
+use celm_base::error::Result;
+use celm_base::file::write_atomically;
+use celm_fit::clock::Timing;
 use serde::Serialize;
 use std::path::{Path, PathBuf};
 
@@ -107,51 +108,6 @@ pub struct Sample {
 impl Sample {
     /// The most rows that a sample holds.
     pub const MAX_ROWS: usize = 2000;
-}
-
-/// A step of training. It displays as a few words for a progress line.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Phase {
-    /// Reading the data.
-    Reading,
-    /// Drawing the pool of neurons.
-    HiddenLayer,
-    /// Summing products of features over the rows.
-    Gram,
-    /// Choosing and refining neurons, and choosing the ridge.
-    Selection,
-    /// Measuring errors on held-out rows.
-    Validation,
-    /// Fitting the read-out under the constraints.
-    ReadOut,
-    /// Proving the constraints.
-    Proof,
-}
-
-impl std::fmt::Display for Phase {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
-            Self::Reading => "reading the data",
-            Self::HiddenLayer => "drawing neurons",
-            Self::Gram => "summing the rows",
-            Self::Selection => "choosing neurons",
-            Self::Validation => "measuring errors",
-            Self::ReadOut => "fitting and proving",
-            Self::Proof => "proving",
-        })
-    }
-}
-
-/// The wall time of one phase.
-#[derive(Clone, Copy, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Timing {
-    /// What was done.
-    pub phase: Phase,
-    /// How long it took in all.
-    pub seconds: f64,
 }
 
 /// The files that [`Training::save`] wrote.

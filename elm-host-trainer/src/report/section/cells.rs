@@ -1,8 +1,8 @@
 //! The cells that a proof closed. They are small where it had to work hard.
 
-use crate::outcome::Verdict;
-use crate::proof::search::KEPT_CELLS;
 use crate::report::html::Html;
+use celm_proof::outcome::Verdict;
+use celm_proof::search::KEPT_CELLS;
 
 use crate::report::number::{counted, extent, grouped};
 use crate::report::plot::{Axis, MODEL, Mark, Plot, Point};

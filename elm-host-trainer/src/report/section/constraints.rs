@@ -1,11 +1,11 @@
 //! Every constraint, in words and as written, with its outcome.
 
 use super::{section, text, tone};
-use crate::outcome::Verdict;
 use crate::report::html::{Html, html};
 use crate::report::label;
 use crate::report::number::{UNKNOWN, about, at_most, grouped};
 use crate::report::run::{Item, Run};
+use celm_proof::outcome::Verdict;
 
 pub(in crate::report) fn table(run: &Run<'_>) -> Html {
     if run.items.is_empty() {

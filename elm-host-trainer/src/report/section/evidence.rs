@@ -1,13 +1,13 @@
 //! Each constraint where it is tightest, where the unconstrained fit breaks it, and in its proof.
 
 use super::{cells, gallery, section, slice_legend};
-use crate::constraint::Derivative;
-use crate::outcome::Verdict;
 use crate::report::html::{Html, html};
 use crate::report::label;
 use crate::report::plot::Mark;
 use crate::report::run::{Item, Run};
 use crate::report::slice::{Drawing, Rule, Slice};
+use celm_proof::constraint::Derivative;
+use celm_proof::outcome::Verdict;
 
 const MAX_DRAWN: usize = 8;
 /// A close-up reaches this part of the domain to either side.

@@ -13,8 +13,8 @@ pub(super) mod summary;
 use super::html::{Html, html};
 use super::number::{counted, grouped};
 use super::run::Run;
-use crate::outcome::Verdict;
 use crate::train::Sample;
+use celm_proof::outcome::Verdict;
 
 /// `lead` stays on the same printed page as the title and what follows.
 fn section(title: &str, lead: Html, body: Html) -> Html {
@@ -109,7 +109,7 @@ fn tone(verdict: Verdict) -> &'static str {
         Verdict::Proved => "good",
         Verdict::Unconstrained => "plain",
         Verdict::Refuted | Verdict::Infeasible => "bad",
-        Verdict::Undecided => "doubtful",
+        _ => "doubtful",
     }
 }
 

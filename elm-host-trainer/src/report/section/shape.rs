@@ -1,11 +1,11 @@
 //! Values and slopes of each output along each input.
 
 use super::{gallery, rows_shown, section, slice_legend};
-use crate::constraint::Derivative;
 use crate::report::html::{Html, html};
 use crate::report::label;
 use crate::report::run::{Item, Run};
 use crate::report::slice::Slice;
+use celm_proof::constraint::Derivative;
 
 const MAX_PAIRS: usize = 12;
 

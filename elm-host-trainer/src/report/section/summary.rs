@@ -1,11 +1,11 @@
 //! The top of the page: the verdict, where a run failed, and the warnings.
 
 use super::{section, tone};
-use crate::outcome::Verdict;
 use crate::report::html::{Html, html};
 use crate::report::label;
 use crate::report::number::{about, at_least, counted, extent, percent};
 use crate::report::run::{Item, Run};
+use celm_proof::outcome::Verdict;
 
 /// Past this many, failed constraints are left to the table.
 const MAX_FAILURES: usize = 6;
@@ -28,8 +28,8 @@ pub(in crate::report) fn verdict(run: &Run<'_>) -> Html {
         }
         Verdict::Refuted => "The last candidate violates a constraint.".into(),
         Verdict::Infeasible => "No model of this kind can meet the constraints.".into(),
-        Verdict::Undecided if failed == 0 => "The proof could not be finished.".into(),
-        Verdict::Undecided => format!(
+        _ if failed == 0 => "The proof could not be finished.".into(),
+        _ => format!(
             "{failed} of {} could not be proved.",
             counted(total, "constraint")
         ),

@@ -2,7 +2,7 @@
 
 use super::line::Line;
 use super::rule::Rule;
-use crate::constraint::Derivative;
+use celm_proof::constraint::Derivative;
 
 /// The tightest floor and ceiling at each point; NaN where there is none.
 pub(super) struct Bounds {

@@ -1,9 +1,9 @@
 //! A model along a line through its domain, with derivatives of any order.
 
 use super::rule::{Form, Rule};
-use crate::activity::IN_POWERS;
-use crate::constraint::MAX_ORDER;
-use crate::model::{Model, Network, STEPS};
+use celm_proof::constraint::MAX_ORDER;
+use celm_proof::model::{Model, Network, STEPS};
+use celm_proof::sigmoid_derivatives::IN_POWERS;
 
 /// The points that equal `through`, but for `input`, which takes each of `places`.
 pub(super) struct Line<'a> {

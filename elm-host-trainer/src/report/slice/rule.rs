@@ -1,6 +1,6 @@
 //! A constraint's inequalities in f64, which is enough for drawing.
 
-use crate::constraint::{Constraint, Derivative, Linear, Quantity};
+use celm_proof::constraint::{Constraint, Derivative, Linear, Quantity};
 use elm_embedded::format::MAX_INPUTS;
 use num_traits::ToPrimitive;
 

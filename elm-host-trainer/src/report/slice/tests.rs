@@ -1,8 +1,8 @@
 use super::bounds::Bounds;
 use super::line::Line;
 use super::rule::{Form, Rule};
-use crate::constraint::{Derivative, MAX_ORDER};
-use crate::model::Model;
+use celm_proof::constraint::{Derivative, MAX_ORDER};
+use celm_proof::model::Model;
 
 const THROUGH: [f64; 2] = [0.25, 1.5];
 const PLACES: [f64; 4] = [0.0, 0.3, 0.6, 1.0];

@@ -1,0 +1,375 @@
+//! Parses one chunk of records into rows of numbers.
+
+use super::block::Block;
+use super::cells::Splitter;
+use super::layout::{Layout, is_rule, outline};
+use super::number::{Spelling, Unreadable, is_number};
+use super::records::{Record, first_record, is_comment, line_end_length};
+use super::selection::Selection;
+use super::summary::{Ignored, Tally};
+use super::{DecimalMark, MAX_LINE_BYTES, Separator, data_error, decimal, line_too_long};
+use celm_base::error::Error;
+use celm_base::text::cell_text;
+use celm_base::text::excerpt;
+
+/// A chunk's rows. Its line numbers count from 0, as earlier chunks may not be parsed yet.
+pub(super) struct Parsed {
+    pub rows: Block,
+    pub lines: u64,
+    pub tally: Tally,
+    /// What stopped the parser, on the line after the last one counted.
+    pub fatal: Option<Fatal>,
+}
+
+pub(super) enum Fatal {
+    LineTooLong,
+    Ambiguous(String),
+    ColumnsChange,
+}
+
+impl Fatal {
+    pub fn at_line(&self, line: u64) -> Error {
+        match self {
+            Self::LineTooLong => line_too_long(line),
+            Self::Ambiguous(cell) => decimal::ambiguity(line, cell),
+            Self::ColumnsChange => data_error(format!(
+                "line {line}: a second header has the columns in other places; split the file there"
+            )),
+        }
+    }
+}
+
+enum NotARow {
+    Ignored(Ignored),
+    Unreadable(String),
+    Fatal(Fatal),
+}
+
+/// What the quick path does with each cell of a row.
+#[derive(Clone, Copy)]
+enum Role {
+    Unused,
+    Value(usize),
+}
+
+pub(super) struct Parser<'a> {
+    layout: &'a Layout,
+    selection: &'a Selection,
+    roles: Vec<Role>,
+}
+
+impl<'a> Parser<'a> {
+    pub fn new(layout: &'a Layout, selection: &'a Selection) -> Self {
+        let mut roles = vec![Role::Unused; layout.max_width];
+        for (slot, column) in layout.columns.iter().enumerate() {
+            roles[column.cell] = Role::Value(slot);
+        }
+        Self {
+            layout,
+            selection,
+            roles,
+        }
+    }
+
+    pub fn parse(&self, mut text: &[u8]) -> Parsed {
+        let layout = self.layout;
+        let width = layout.columns.len();
+        let rows = Block::with_capacity(width, 0, text.len() / (6 * layout.max_width));
+        let mut parsed = Parsed {
+            rows,
+            lines: 0,
+            tally: Tally::new(width),
+            fatal: None,
+        };
+        let mut splitter = Splitter::new(layout.separator);
+        let mut row = vec![0.0; width];
+        let mut labels = Labels {
+            spelling: layout.spelling,
+            last: Vec::new(),
+            hash: 0,
+        };
+        while !text.is_empty() {
+            if let Some((length, label)) = self.quick_row(text, &mut row) {
+                parsed.push(&row, label.map(|label| labels.hash(label)));
+                parsed.lines += 1;
+                text = &text[length..];
+                continue;
+            }
+            let record = first_record(text, layout.separator);
+            match self.careful_row(&record, &mut splitter, &mut row) {
+                Ok(label) => {
+                    parsed.push(&row, label.map(|label| labels.hash(label)));
+                    parsed.tally.unended = (!record.has_line_end()).then_some(parsed.lines);
+                }
+                Err(NotARow::Ignored(what)) => parsed.tally.ignore(what, parsed.lines),
+                Err(NotARow::Unreadable(reason)) => {
+                    parsed.tally.skip(parsed.lines, reason);
+                    if self.selection.keep_unreadable {
+                        row.fill(f64::NAN);
+                        parsed.push(&row, layout.group.map(|_| 0));
+                    }
+                }
+                Err(NotARow::Fatal(fatal)) => {
+                    parsed.fatal = Some(fatal);
+                    break;
+                }
+            }
+            parsed.lines += record.lines;
+            text = &text[record.length..];
+        }
+        parsed.tally.measure(&parsed.rows);
+        parsed
+    }
+
+    /// Reads a full line of plain numbers in one pass, and gives its length and group label.
+    /// `None` leaves the line to [`Self::careful_row`], which would agree on any line read here.
+    fn quick_row<'t>(&self, text: &'t [u8], row: &mut [f64]) -> Option<(usize, Option<&'t [u8]>)> {
+        let layout = self.layout;
+        let Separator::Character(separator) = layout.separator else {
+            return None;
+        };
+        // Comments and totals start otherwise.
+        if !matches!(text[0], b'0'..=b'9' | b'-' | b'+' | b'.') {
+            return None;
+        }
+        let cell_length = |cell: &[u8]| {
+            cell.iter()
+                .position(|&byte| byte == separator || matches!(byte, b'\n' | b'\r' | b'"'))
+        };
+        let (mut at, mut label) = (0, None);
+        for (index, role) in self.roles.iter().enumerate() {
+            let cell = &text[at..];
+            let length = match *role {
+                Role::Unused => cell_length(cell)?,
+                Role::Value(slot) if layout.spelling.mark == DecimalMark::Point => {
+                    let space = usize::from(cell.first() == Some(&b' '));
+                    let (value, length) =
+                        fast_float2::parse_partial::<f64, _>(&cell[space..]).ok()?;
+                    row[slot] = value.is_finite().then_some(value + 0.0)?;
+                    space + length
+                }
+                Role::Value(slot) => {
+                    let length = cell_length(cell)?;
+                    row[slot] = layout.spelling.read(&cell[..length], "").ok()?;
+                    length
+                }
+            };
+            if layout.group == Some(index) {
+                label = Some(Some(&cell[..length]).filter(|label| !label.trim_ascii().is_empty())?);
+            }
+            at += length;
+            let more = *text.get(at)? == separator;
+            at += usize::from(more);
+            if !more || index + 1 == self.roles.len() {
+                let end = line_end_length(&text[at..]);
+                let whole = end > 0 && index + 1 >= layout.min_width && at <= MAX_LINE_BYTES;
+                return whole.then_some((at + end, label));
+            }
+        }
+        None
+    }
+
+    fn careful_row<'s>(
+        &self,
+        record: &Record<'_>,
+        splitter: &'s mut Splitter,
+        row: &mut [f64],
+    ) -> Result<Option<&'s [u8]>, NotARow> {
+        let layout = self.layout;
+        if record.text.len() > MAX_LINE_BYTES {
+            return Err(NotARow::Fatal(Fatal::LineTooLong));
+        }
+        let cells = splitter.split(record.text);
+        let is_comment = is_comment(record.text);
+        if !is_comment
+            && cells
+                .iter()
+                .find(|cell| !cell.is_empty())
+                .is_some_and(|first| self.is_total(first))
+        {
+            return Err(NotARow::Ignored(Ignored::Totals));
+        }
+        let failure = match self.read_cells(record, cells, row) {
+            Ok(()) if !is_comment => return Ok(layout.group.map(|cell| &cells[cell])),
+            Ok(()) => return Err(NotARow::Ignored(Ignored::Comment)),
+            Err(failure) => failure,
+        };
+        // A lone `""` is how one column writes a missing value.
+        let is_blank = |cell: &[u8]| cell.iter().all(|byte| b" \t\x1a".contains(byte));
+        if cells.iter().all(is_blank) && record.text != b"\"\"" && !record.open_quote {
+            return Err(NotARow::Ignored(Ignored::Blank));
+        }
+        let outline = outline(record.text);
+        let has_words = outline
+            .iter()
+            .filter(|byte| byte.is_ascii_alphabetic())
+            .count()
+            > 2;
+        let has_digits = record.text.iter().any(u8::is_ascii_digit);
+        Err(match self.as_header(cells, is_comment) {
+            Some(outcome) => outcome,
+            None if is_comment || is_rule(record.text) => NotARow::Ignored(Ignored::Comment),
+            None if (has_words || !has_digits)
+                && !outline.is_empty()
+                && layout.preamble.contains(&outline) =>
+            {
+                NotARow::Ignored(Ignored::Restart)
+            }
+            None => failure,
+        })
+    }
+
+    fn read_cells(
+        &self,
+        record: &Record<'_>,
+        cells: &csv::ByteRecord,
+        row: &mut [f64],
+    ) -> Result<(), NotARow> {
+        let layout = self.layout;
+        let unreadable = |reason: String| Err(NotARow::Unreadable(reason));
+        if record.open_quote {
+            return unreadable("a quote is never closed".into());
+        }
+        if matches!(record.text.last(), Some(0 | 0xff)) && !record.has_line_end() {
+            return unreadable("it is cut off".into());
+        }
+        let mut extra = cells.iter().skip(layout.max_width).map(<[u8]>::trim_ascii);
+        let too_long = extra
+            .find(|cell| !cell.is_empty())
+            .is_some_and(|cell| cell[0] != b'#');
+        if cells.len() < layout.min_width || too_long {
+            let expected = if too_long {
+                layout.max_width
+            } else {
+                layout.min_width
+            };
+            let plural = if cells.len() == 1 { "" } else { "s" };
+            return unreadable(format!(
+                "it has {} cell{plural} instead of {expected}",
+                cells.len()
+            ));
+        }
+        for (value, column) in row.iter_mut().zip(&layout.columns) {
+            let cell = &cells[column.cell];
+            *value = layout.spelling.read(cell, &column.suffix).map_err(|why| {
+                let (name, text) = (&column.name, excerpt(cell_text(cell).trim()));
+                NotARow::Unreadable(match why {
+                    Unreadable::Ambiguous => return NotARow::Fatal(Fatal::Ambiguous(text)),
+                    Unreadable::Empty => format!("`{name}` is empty"),
+                    Unreadable::NotFinite => format!("`{name}` is `{text}`, which is not finite"),
+                    Unreadable::NotANumber if is_number(cell, &column.suffix) => {
+                        format!("`{name}` is `{text}`, whose decimal mark is not the file's")
+                    }
+                    Unreadable::NotANumber => {
+                        format!("`{name}` is `{text}`, which is not a number")
+                    }
+                })
+            })?;
+        }
+        match layout.group {
+            Some(cell) if cells[cell].trim_ascii().is_empty() => {
+                unreadable("its group is empty".into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Recognises the header that a logger writes again after a restart, even at the end of a
+    /// line that the restart cut short.
+    fn as_header(&self, cells: &csv::ByteRecord, is_comment: bool) -> Option<NotARow> {
+        let header = &self.layout.header;
+        header.line?;
+        let mut names: Vec<_> = cells
+            .iter()
+            .map(|cell| cell_text(cell).into_owned())
+            .collect();
+        if is_comment {
+            names[0] = names[0].trim_start_matches(['#', '/', ' ']).to_owned();
+            if names[0].is_empty() && names.len() > header.names.len() {
+                names.remove(0);
+            }
+        }
+        let mut moved = false;
+        for wanted in self.selection.all() {
+            moved |= Some(wanted.find(&names).index()?) != wanted.find(&header.names).index();
+        }
+        let is_named = |wanted: &super::selection::Wanted| wanted.position().is_none();
+        match (moved, self.selection.all().any(is_named)) {
+            (false, false) if names != header.names => None,
+            (false, _) => Some(NotARow::Ignored(Ignored::Restart)),
+            // A comment may mention the columns in any order, and a cut line adds cells before them.
+            (true, _) if is_comment && names.len() != header.names.len() => None,
+            (true, _)
+                if names.len() > header.names.len() && names.ends_with(&header.names[1..]) =>
+            {
+                None
+            }
+            (true, _) => Some(NotARow::Fatal(Fatal::ColumnsChange)),
+        }
+    }
+
+    /// Whether a row's first cell labels it as a spreadsheet's summary of the others.
+    fn is_total(&self, cell: &[u8]) -> bool {
+        const TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "summe", "gesamt"];
+        // These could be the name of a mode, unless the column holds numbers or dates.
+        const STATISTICS: [&str; 9] = [
+            "mean",
+            "average",
+            "avg",
+            "median",
+            "min",
+            "max",
+            "std",
+            "stdev",
+            "mittelwert",
+        ];
+        let first = &self.layout.first_cell;
+        let cell = cell.trim_ascii();
+        let is = |word: &&str| {
+            cell.strip_suffix(b":")
+                .unwrap_or(cell)
+                .eq_ignore_ascii_case(word.as_bytes())
+                && !first.eq_ignore_ascii_case(word)
+        };
+        let is_numbered = first.starts_with(|letter: char| letter.is_ascii_digit());
+        TOTALS.iter().any(is) || (is_numbered && STATISTICS.iter().any(is))
+    }
+}
+
+impl Parsed {
+    fn push(&mut self, row: &[f64], group: Option<u64>) {
+        self.rows.values.extend_from_slice(row);
+        self.rows.groups.extend(group);
+        self.rows.lines.push(self.lines);
+    }
+}
+
+/// Hashes group labels, which mostly repeat from row to row.
+struct Labels {
+    spelling: Spelling,
+    last: Vec<u8>,
+    hash: u64,
+}
+
+impl Labels {
+    fn hash(&mut self, label: &[u8]) -> u64 {
+        if label != self.last {
+            label.clone_into(&mut self.last);
+            // FNV-1a.
+            let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+            let seed = 0xcbf2_9ce4_8422_2325;
+            self.hash = match self.spelling.read(label, "") {
+                // Longer serial numbers would round to the same f64.
+                Ok(number) if number.abs() < 1e15 => {
+                    number.to_le_bytes().into_iter().fold(seed, step)
+                }
+                _ => cell_text(label)
+                    .trim()
+                    .to_lowercase()
+                    .bytes()
+                    .fold(seed, step),
+            };
+        }
+        self.hash
+    }
+}

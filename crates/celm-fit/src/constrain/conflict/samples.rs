@@ -1,0 +1,77 @@
+//! Seeks the smallest read-out of the whole pool that meets the constraints with no margin.
+//!
+//! If there is none, the samples that the search gathers make a certificate.
+
+use super::certificate::{ABSURD_WEIGHT, Conflict, Term, check};
+use crate::basis::Basis;
+use crate::constrain::Task;
+use crate::constrain::cutting::{Cutting, Site};
+use crate::constrain::demand::Demand;
+use crate::constrain::programme::Programme;
+use celm_proof::cell::cell_around;
+use std::time::Instant;
+
+const MAX_ROUNDS: usize = 60;
+/// The search ends once the smallest read-out has grown by less than this for a few rounds.
+const SETTLED_GROWTH: f64 = 1.01;
+const SETTLED_ROUNDS: usize = 4;
+
+/// `sites` are samples of `demands` to start from.
+pub(super) fn certify(
+    task: &Task,
+    pool: &Basis,
+    demands: Vec<Demand>,
+    sites: Vec<Site>,
+) -> Option<Conflict> {
+    let mut cutting = Cutting::new(
+        task,
+        pool,
+        Programme::smallest(pool.features(), task.outputs.len()),
+        demands,
+    );
+    cutting.add_sites(sites);
+    let mut sizes = Vec::new();
+    while sizes.len() < MAX_ROUNDS && Instant::now() < task.deadline {
+        let feasible = cutting.solve();
+        let size = cutting.read_out.norm();
+        if (!feasible || size > ABSURD_WEIGHT)
+            && let Some(conflict) = check(exact_terms(&cutting), 1.0)
+        {
+            return Some(conflict);
+        }
+        sizes.push(size);
+        let settled = sizes
+            .iter()
+            .rev()
+            .nth(SETTLED_ROUNDS)
+            .is_some_and(|before| size < before * SETTLED_GROWTH);
+        let network = cutting.network();
+        let violations = cutting.violations(&network);
+        if !feasible || settled || violations.iter().all(Vec::is_empty) {
+            break;
+        }
+        cutting.cut(&network, violations);
+    }
+    None
+}
+
+/// The rows that pull, at points that are exactly in their regions.
+fn exact_terms(cutting: &Cutting<'_>) -> Vec<Term> {
+    let terms = cutting
+        .sites
+        .iter()
+        .filter(|site| site.multiplier > 0.0)
+        .filter_map(|site| {
+            let demand = &cutting.demands[site.demand];
+            let cell = cell_around(&demand.outline.exact_point_near(&site.point)?);
+            let row = cutting
+                .features
+                .row_on(&demand.inequality, &site.signs, &cell);
+            Some(Term {
+                row,
+                multiplier: site.multiplier,
+                constraint: demand.constraint,
+            })
+        });
+    terms.collect()
+}

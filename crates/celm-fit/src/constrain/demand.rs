@@ -1,0 +1,195 @@
+//! The inequalities to enforce, and how far inside each bound the fit aims.
+//!
+//! The programme's optimum touches its bound, where no enclosure closes. So samples are enforced
+//! a little inside it, and the bound itself is proved.
+
+use super::Task;
+use celm_base::error::Result;
+use celm_proof::cell::Outline;
+use celm_proof::constraint::{Constraint, Inequality};
+use celm_proof::goal::Goal;
+use celm_proof::model::Network;
+use num_traits::ToPrimitive;
+use std::sync::Arc;
+
+/// The slack starts at this part of the violation, so it adds little to what the constraint costs.
+const SLACK_PER_VIOLATION: f64 = 0.01;
+/// As parts of the inequality's scale. Slack on a value is an error in the fit; on a slope, hardly.
+const MOST_SLACK_ON_VALUES: f64 = 1e-3;
+const MOST_SLACK_ON_DERIVATIVES: f64 = 1e-2;
+const LEAST_SLACK: f64 = 1e-7;
+const SLACK_GROWTH: f64 = 1.25;
+const FAST_SLACK_GROWTH: f64 = 3.0;
+/// The rounding margin moves a little from one read-out to the next.
+const MARGIN_ALLOWANCE: f64 = 0.1;
+/// A point counts as violated until it has this part of the way from the target to the aim.
+const ACCEPTED: f64 = 0.25;
+
+#[derive(Clone)]
+pub(crate) struct Demand {
+    /// Its constraint's place in the list.
+    pub constraint: usize,
+    pub inequality: Inequality,
+    pub outline: Arc<Outline>,
+    /// The size that its terms have in a typical fit.
+    pub scale: f64,
+    /// What the device's rounding needs.
+    pub margin: f64,
+    /// What the user asked to have to spare.
+    safety: f64,
+    slack: f64,
+    /// Slack past this has left the programme no room.
+    most_slack: f64,
+}
+
+impl Demand {
+    /// One for each inequality of `constraints`.
+    pub fn all(task: &Task, constraints: &[Constraint]) -> Result<Vec<Self>> {
+        let domain = Network::zero(&task.scaling.domain, 0, task.activation).wide_domain();
+        let mut demands = Vec::new();
+        for (place, constraint) in constraints.iter().enumerate() {
+            let outline = Arc::new(Outline::new(constraint.region(&domain)?));
+            demands.extend(constraint.inequalities.iter().map(|inequality| Self {
+                constraint: place,
+                inequality: inequality.clone(),
+                outline: outline.clone(),
+                scale: scale(task, inequality),
+                margin: 0.0,
+                safety: task.safety(),
+                slack: 0.0,
+                most_slack: f64::INFINITY,
+            }));
+        }
+        Ok(demands)
+    }
+
+    pub fn goal(&self, network: &Network) -> Goal<'_> {
+        Goal::new(network, &self.inequality, &self.outline)
+    }
+
+    pub fn shares_output(&self, other: &Self) -> bool {
+        let names = |output| {
+            other
+                .inequality
+                .derivatives()
+                .any(|derivative| derivative.output == output)
+        };
+        self.inequality
+            .derivatives()
+            .any(|derivative| names(derivative.output))
+    }
+
+    /// What must be proved.
+    pub fn target(&self) -> f64 {
+        self.margin + self.safety
+    }
+
+    /// What must be proved if rounding needs this part of the scale. Higher derivatives need none.
+    pub fn target_with_rounding(&self, part: f64) -> f64 {
+        match self.inequality.is_checked_on_device() {
+            true => self.safety + part * self.scale,
+            false => self.safety,
+        }
+    }
+
+    /// What samples are held to.
+    pub fn aim(&self) -> f64 {
+        self.least_aim() + self.slack
+    }
+
+    pub fn least_aim(&self) -> f64 {
+        self.target() + MARGIN_ALLOWANCE * self.margin
+    }
+
+    /// A point below this becomes a sample.
+    pub fn threshold(&self) -> f64 {
+        self.target() + ACCEPTED * (self.aim() - self.target())
+    }
+
+    /// The same inequality with nothing to spare.
+    pub fn bare(&self) -> Self {
+        Self {
+            margin: 0.0,
+            safety: 0.0,
+            slack: 0.0,
+            most_slack: 0.0,
+            ..self.clone()
+        }
+    }
+
+    /// Sets the slack for a fit whose lowest value is `lowest`.
+    pub fn note_violation(&mut self, lowest: f64) {
+        let on_values = self
+            .inequality
+            .derivatives()
+            .all(|derivative| derivative.order() == 0);
+        let most = if on_values {
+            MOST_SLACK_ON_VALUES
+        } else {
+            MOST_SLACK_ON_DERIVATIVES
+        };
+        // Against flat data, the bound itself sets the scale.
+        let bound = self.inequality.sum.constant().to_f64().unwrap_or(0.0).abs();
+        let scale = if on_values {
+            self.scale
+        } else {
+            self.scale.max(bound)
+        };
+        self.widen_to(
+            (SLACK_PER_VIOLATION * (self.target() - lowest))
+                .min(most * scale)
+                .max(LEAST_SLACK * scale),
+        );
+    }
+
+    /// Widens the slack of a demand that is still violated after many rounds.
+    pub fn note_persistence(&mut self, lowest: f64) {
+        // Rounding the weights shifts a higher derivative, and no margin allows for that.
+        let most = if self.inequality.is_checked_on_device() {
+            SLACK_GROWTH
+        } else {
+            FAST_SLACK_GROWTH
+        };
+        self.widen_to(
+            (self.target() - lowest)
+                .min(most * self.slack)
+                .max(SLACK_GROWTH * self.slack),
+        );
+    }
+
+    pub fn widen_to(&mut self, slack: f64) {
+        self.slack = self.slack.max(slack).min(self.most_slack);
+    }
+
+    /// Forgets that slack once left no room.
+    pub fn allow_slack(&mut self) {
+        self.most_slack = f64::INFINITY;
+    }
+
+    /// Gives up most of the slack, if there is any left.
+    pub fn narrow(&mut self) -> bool {
+        let had_slack = self.slack > 0.0;
+        self.slack = if self.slack > LEAST_SLACK * self.scale {
+            self.slack / 4.0
+        } else {
+            0.0
+        };
+        self.most_slack = self.slack;
+        had_slack
+    }
+}
+
+fn scale(task: &Task, inequality: &Inequality) -> f64 {
+    let terms =
+        inequality
+            .forms()
+            .flat_map(|form| form.derivatives())
+            .map(|(derivative, factor)| {
+                let spread = task.scaling.output_scale[derivative.output];
+                let size = derivative
+                    .along()
+                    .fold(spread, |size, input| size / task.scaling.half_width(input));
+                size * factor.to_f64().unwrap_or(0.0).abs()
+            });
+    terms.fold(0.0, f64::max)
+}

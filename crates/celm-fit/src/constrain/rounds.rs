@@ -1,0 +1,237 @@
+//! Alternates between the programme and the prover until a read-out can be proved.
+
+use super::cutting::Cutting;
+use super::demand::Demand;
+use super::programme::Programme;
+use crate::basis::{Basis, RidgeProblem};
+use celm_base::error::Result;
+use celm_proof::enclose::{cost_of_cell, examine};
+use celm_proof::hints::descent::Sample;
+use celm_proof::model::Network;
+use celm_proof::rounding::Rounding;
+use celm_proof::rounding::online_check;
+use celm_proof::search::{Limits, search};
+use nalgebra::DMatrix;
+use rayon::prelude::*;
+use std::time::{Duration, Instant};
+
+const MAX_ROUNDS: u64 = 150;
+const STALLED_ROUNDS: u64 = 25;
+const MAX_RETRIES: i32 = 5;
+const SHORTFALLS_PER_SEARCH: usize = 8;
+/// One attempt at a proof may take this part of the time limit, counted in cells.
+const BUDGET_SHARE: f64 = 0.1;
+/// A first pass with this part of the budget finds most violations, and closes easy demands.
+const FIRST_PASS: f64 = 1.0 / 16.0;
+const LEAST_CELLS: u64 = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ending {
+    /// The prover closed every region.
+    Closed,
+    NoRoom,
+    OutOfRounds,
+    OutOfTime,
+}
+
+pub(super) struct Rounds<'a> {
+    pub cutting: Cutting<'a>,
+    basis: &'a Basis,
+    ridge: &'a RidgeProblem,
+    pub before_purchase: Option<DMatrix<f64>>,
+    purchases: i32,
+    pub proof_time: Duration,
+}
+
+/// What the prover made of one demand.
+enum Attempt {
+    Closed,
+    Violated(Vec<Sample>),
+    /// The cells ran out, with the lowest floor this far below the target.
+    TooCostly(f64),
+}
+
+impl<'a> Rounds<'a> {
+    pub fn new(cutting: Cutting<'a>, basis: &'a Basis, ridge: &'a RidgeProblem) -> Self {
+        Self {
+            cutting,
+            basis,
+            ridge,
+            before_purchase: None,
+            purchases: 0,
+            proof_time: Duration::ZERO,
+        }
+    }
+
+    pub fn run(&mut self) -> Result<Ending> {
+        while self.cutting.round < MAX_ROUNDS {
+            let network = self.cutting.network();
+            let is_first = self.cutting.round == 0;
+            if is_first {
+                self.update_margins(&network);
+            }
+            let mut violations = self.cutting.violations(&network);
+            let mut attempts = Vec::new();
+            if violations.iter().all(Vec::is_empty) {
+                if !is_first {
+                    self.update_margins(&network);
+                }
+                attempts = self.attempt_proof(&network);
+            }
+            // Checked before any decision, so that the clock cannot change a read-out.
+            if Instant::now() >= self.cutting.task.deadline {
+                return Ok(Ending::OutOfTime);
+            }
+            let mut deficits = Vec::new();
+            for (place, attempt) in attempts.into_iter().enumerate() {
+                match attempt {
+                    Attempt::Closed => {}
+                    Attempt::Violated(samples) => violations[place] = samples,
+                    Attempt::TooCostly(deficit) => deficits.push((place, deficit)),
+                }
+            }
+            if violations.iter().all(Vec::is_empty) {
+                if deficits.is_empty() {
+                    return Ok(Ending::Closed);
+                }
+                self.buy_cheaper_proof(&deficits)?;
+            }
+            self.cutting.cut(&network, violations);
+            // A high derivative of a steep neuron dwarfs all else, which stalls the solver.
+            let is_high_order = self.highest_order() > 2;
+            let is_stalled =
+                self.cutting.round.is_multiple_of(STALLED_ROUNDS) || self.cutting.is_blurred();
+            if is_high_order && is_stalled && self.purchases < MAX_RETRIES {
+                self.begin_purchase();
+                self.stiffen()?;
+            }
+            while !self.cutting.solve() {
+                if !is_high_order || self.purchases >= MAX_RETRIES {
+                    return Ok(Ending::NoRoom);
+                }
+                self.begin_purchase();
+                self.stiffen()?;
+            }
+        }
+        Ok(Ending::OutOfRounds)
+    }
+
+    /// A network that could overflow keeps its margins: the final proof will refuse it.
+    fn update_margins(&mut self, network: &Network) {
+        let Some(rounding) = Rounding::derive(network) else {
+            return;
+        };
+        for demand in &mut self.cutting.demands {
+            let needed = online_check::margin(&demand.inequality, &rounding, &network.domain);
+            // Following each small fall would keep the samples moving.
+            if needed > demand.margin || needed < 0.5 * demand.margin {
+                demand.margin = needed;
+            }
+        }
+    }
+
+    fn attempt_proof(&mut self, network: &Network) -> Vec<Attempt> {
+        let start = Instant::now();
+        let (task, demands) = (self.cutting.task, &self.cutting.demands);
+        let budget = BUDGET_SHARE * task.time_limit.as_nanos() as f64;
+        let attempt = |place: usize, budget: f64| {
+            let (goal, target) = (demands[place].goal(network), demands[place].target());
+            let cells = ((budget / cost_of_cell(&goal)) as u64).max(LEAST_CELLS);
+            let limits = Limits {
+                cells,
+                shortfalls: SHORTFALLS_PER_SEARCH,
+                deadline: task.deadline,
+            };
+            let found = search(&goal, target, limits, &examine);
+            if found.open.is_none() {
+                Attempt::Closed
+            } else if found.shortfalls.is_empty() {
+                Attempt::TooCostly(target - found.floor)
+            } else {
+                let minima = found
+                    .shortfalls
+                    .into_iter()
+                    .map(|sample| goal.descend(sample.point));
+                Attempt::Violated(goal.thin_out(minima.collect(), 1e-6, usize::MAX))
+            }
+        };
+        let first_budget = FIRST_PASS * budget / demands.len() as f64;
+        let mut attempts: Vec<_> = (0..demands.len())
+            .into_par_iter()
+            .map(|place| attempt(place, first_budget))
+            .collect();
+        if !attempts
+            .iter()
+            .any(|attempt| matches!(attempt, Attempt::Violated(_)))
+        {
+            let open: Vec<_> = attempts
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, a)| !matches!(a, Attempt::Closed))
+                .collect();
+            let budget = budget / open.len() as f64;
+            open.into_par_iter()
+                .for_each(|(place, slot)| *slot = attempt(place, budget));
+        }
+        self.proof_time += start.elapsed();
+        attempts
+    }
+
+    /// Pays for a proof that takes too many cells. A small deficit is covered by margin. A large
+    /// one comes from steep neurons, so the ridge on those rises: in the limit the fit is linear,
+    /// and its proof is one cell.
+    fn buy_cheaper_proof(&mut self, deficits: &[(usize, f64)]) -> Result<()> {
+        const MARGIN_PER_PURCHASE: f64 = 0.02;
+        self.begin_purchase();
+        let mut margin_suffices = self.purchases == 1;
+        for &(place, deficit) in deficits {
+            let demand = &mut self.cutting.demands[place];
+            let affordable = MARGIN_PER_PURCHASE * f64::from(self.purchases) * demand.scale;
+            demand.widen_to((2.0 * deficit).min(affordable));
+            margin_suffices &= 2.0 * deficit <= affordable;
+        }
+        if margin_suffices {
+            Ok(())
+        } else {
+            self.stiffen()
+        }
+    }
+
+    fn begin_purchase(&mut self) {
+        self.before_purchase
+            .get_or_insert_with(|| self.cutting.read_out.clone());
+        self.purchases += 1;
+        self.cutting
+            .demands
+            .iter_mut()
+            .for_each(Demand::allow_slack);
+    }
+
+    fn highest_order(&self) -> usize {
+        let derivatives = self
+            .cutting
+            .demands
+            .iter()
+            .flat_map(|demand| demand.inequality.derivatives());
+        derivatives
+            .map(|derivative| derivative.order())
+            .max()
+            .unwrap_or(0)
+    }
+
+    /// Raises each neuron's ridge by the square of its highest constrained derivative, roughly.
+    fn stiffen(&mut self) -> Result<()> {
+        const FIRST_STIFFNESS: f64 = 1e-9;
+        const STIFFNESS_GROWTH: f64 = 30.0;
+        let stiffness = self.ridge.rows * FIRST_STIFFNESS * STIFFNESS_GROWTH.powi(self.purchases);
+        let extra_power = 2 * self.highest_order().saturating_sub(2) as i32;
+        let mut stiffer = self.ridge.clone();
+        let penalties = stiffer.penalty.iter_mut().skip(self.basis.first_neuron());
+        for (penalty, weights) in penalties.zip(self.basis.weights.row_iter()) {
+            let steepness = weights.lp_norm(1);
+            *penalty += stiffness * (1.0 + steepness.powi(4) * (steepness / 4.0).powi(extra_power));
+        }
+        self.cutting.replace_programme(Programme::new(&stiffer)?);
+        Ok(())
+    }
+}

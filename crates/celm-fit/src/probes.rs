@@ -1,0 +1,218 @@
+//! Turns the constraints into the guide that steers the choice of neurons.
+
+use crate::basis::{Scaling, snap};
+use crate::constrain::Task;
+use crate::tune::{Guide, Limit, Rows, Term};
+use celm_proof::constraint::{Inequality, Linear, Quantity, Region};
+use nalgebra::{DMatrix, DVector};
+use num_rational::BigRational;
+use num_traits::ToPrimitive;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+/// Probes for each inequality, and for all of them together.
+const PROBES: usize = 512;
+const ALL_PROBES: usize = 3072;
+const FEWEST_PROBES: usize = 32;
+/// An inequality with `abs` stands for one limit for each choice of signs, up to this many.
+const MOST_SIGNS: usize = 16;
+/// A bound this many spreads away, and ten times more for each derivative, cannot shape the fit.
+const OUT_OF_REACH: f64 = 100.0;
+/// Passes of projection onto a region's faces.
+const PROJECTIONS: usize = 40;
+
+fn float(number: &BigRational) -> f64 {
+    number.to_f64().unwrap_or(f64::NAN)
+}
+
+/// A linear form in the fit's units: Σ terms + slopes·u + constant.
+#[derive(Clone)]
+struct Form {
+    terms: Vec<Term>,
+    slopes: DVector<f64>,
+    constant: f64,
+}
+
+impl Form {
+    fn new(linear: &Linear, scaling: &Scaling) -> Self {
+        let mut form = Self {
+            terms: Vec::new(),
+            slopes: DVector::zeros(scaling.domain.len()),
+            constant: 0.0,
+        };
+        for (quantity, factor) in linear.terms() {
+            let factor = float(factor);
+            match quantity {
+                Quantity::One => form.constant += factor,
+                Quantity::Input(input) => {
+                    form.slopes[input] += factor * scaling.half_width(input);
+                    form.constant += factor * scaling.middle(input);
+                }
+                Quantity::Derivative(derivative) => {
+                    let (output, along): (_, Vec<usize>) =
+                        (derivative.output, derivative.along().collect());
+                    if along.is_empty() {
+                        form.constant += factor * scaling.output_offset[output];
+                    }
+                    let scaled = along
+                        .iter()
+                        .fold(factor * scaling.output_scale[output], |factor, &input| {
+                            factor / scaling.half_width(input)
+                        });
+                    form.terms.push(Term {
+                        factor: scaled,
+                        output,
+                        along,
+                    });
+                }
+            }
+        }
+        form
+    }
+
+    /// `self ≥ 0` at `points`, unless that is too far off to matter.
+    fn limit(mut self, points: DMatrix<f64>, is_everywhere: bool) -> Option<Limit> {
+        let size = self
+            .terms
+            .iter()
+            .map(|term| term.factor.abs())
+            .fold(0.0, f64::max);
+        let order = self.terms.iter().map(|term| term.along.len()).max()?;
+        let reach = OUT_OF_REACH * 10_f64.powi(order as i32);
+        let bounds = (&points * &self.slopes).add_scalar(self.constant) / size;
+        self.terms
+            .iter_mut()
+            .for_each(|term| term.factor = snap(-term.factor / size));
+        let is_usable = size.is_normal() && !bounds.iter().any(|bound| bound.is_nan());
+        (is_usable && bounds.iter().any(|&bound| bound < reach)).then(|| Limit {
+            terms: self.terms,
+            points,
+            is_everywhere,
+            bounds: bounds
+                .iter()
+                .map(|bound| snap(bound.clamp(-reach, reach)))
+                .collect(),
+        })
+    }
+}
+
+/// The forms that must all be at least 0 for the inequality to hold, or a draw of them.
+fn forms(inequality: &Inequality, task: &Task) -> Vec<Form> {
+    let count = MOST_SIGNS.min(1 << inequality.absolutes.len().min(MOST_SIGNS));
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let form = |signs: usize| {
+        let mut sum = inequality.sum.clone();
+        for (place, absolute) in inequality.absolutes.iter().enumerate() {
+            let is_negated = if place < count.ilog2() as usize {
+                signs >> place & 1 == 1
+            } else {
+                rng.random()
+            };
+            sum.add(&if is_negated {
+                absolute.negated()
+            } else {
+                absolute.clone()
+            });
+        }
+        let mut form = Form::new(&sum, &task.scaling);
+        form.constant += task.tolerance;
+        form
+    };
+    (0..count).map(form).collect()
+}
+
+/// Up to `count` points of a region: at rows, all over it, and on its faces and corners, where
+/// a fit strays most.
+fn probes(
+    region: &Region,
+    scaling: &Scaling,
+    rows: &Rows,
+    count: usize,
+    seed: u64,
+) -> DMatrix<f64> {
+    let ends = region.bounds.iter().enumerate();
+    let ends: Vec<[f64; 2]> = ends
+        .map(|(input, ends)| {
+            ends.each_ref()
+                .map(|end| scaling.scale_input(input, float(end)))
+        })
+        .collect();
+    let faces: Vec<Form> = region
+        .faces
+        .iter()
+        .map(|face| Form::new(face, scaling))
+        .collect();
+    let moving = ends.iter().filter(|[low, high]| low < high).count();
+    // Every constraint starts from the same draws, so that adding one leaves the others alone.
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let mut points = Vec::new();
+    for probe in 0..if moving == 0 { 1 } else { count } {
+        let row = rng.random_range(0..rows.len());
+        let on_face = [0.0, 0.0, 0.4, 0.8][probe % 4] * (moving as f64 / 4.0).min(1.0);
+        let mut point = DVector::from_fn(ends.len(), |input, _| {
+            let ([low, high], share) = (ends[input], rng.random::<f64>());
+            let share = match probe % 4 {
+                _ if moving == 1 => {
+                    0.5 - 0.5 * (std::f64::consts::PI * probe as f64 / (count - 1) as f64).cos()
+                }
+                0 => return rows.inputs[(row, input)].clamp(low, high),
+                _ if rng.random::<f64>() < on_face => share.round(),
+                _ => share,
+            };
+            low + share * (high - low)
+        });
+        let shortfall = |face: &Form, point: &DVector<f64>| {
+            -(face.slopes.dot(point) + face.constant) / face.slopes.norm()
+        };
+        for _ in 0..PROJECTIONS {
+            if faces.iter().all(|face| shortfall(face, &point) < 1e-6) {
+                points.extend(point.iter().copied().map(snap));
+                break;
+            }
+            for face in &faces {
+                point += face.slopes.normalize() * shortfall(face, &point).max(0.0);
+            }
+            point
+                .iter_mut()
+                .zip(&ends)
+                .for_each(|(value, [low, high])| *value = value.clamp(*low, *high));
+        }
+    }
+    DMatrix::from_row_slice(points.len() / ends.len(), ends.len(), &points)
+}
+
+pub fn guide(task: &Task, rows: &Rows, seed: u64) -> Guide {
+    let mut wanted = Vec::new();
+    for constraint in &task.constraints {
+        let Ok(region) = constraint.region(&task.scaling.domain) else {
+            // It touches only the sliver that rounding the domain outward adds.
+            continue;
+        };
+        let scouts = probes(&region, &task.scaling, rows, FEWEST_PROBES, seed);
+        for inequality in &constraint.inequalities {
+            let mut forms = forms(inequality, task);
+            forms.retain(|form| form.clone().limit(scouts.clone(), false).is_some());
+            wanted.extend((!forms.is_empty()).then(|| {
+                (
+                    region.clone(),
+                    forms,
+                    constraint.conditions.is_empty() && inequality.absolutes.is_empty(),
+                )
+            }));
+        }
+    }
+    let each = PROBES.min(ALL_PROBES / wanted.len().max(1));
+    let mut limits = Vec::new();
+    for (region, forms, is_everywhere) in wanted {
+        let count = (each / forms.len().min(2))
+            .min(2 * each / forms.len())
+            .max(FEWEST_PROBES);
+        let points = probes(&region, &task.scaling, rows, count, seed);
+        limits.extend(
+            forms
+                .into_iter()
+                .filter_map(|form| form.limit(points.clone(), is_everywhere)),
+        );
+    }
+    Guide::new(task.outputs.len(), limits)
+}

@@ -1,0 +1,304 @@
+//! The constraints as a penalty at probe points all over their regions.
+//!
+//! Neurons that are chosen for the data alone may leave no good read-out that also obeys the
+//! constraints where there is no data. The guide steers the choice; it guarantees nothing.
+
+use super::dense::{add_scaled, column, column_mut};
+use super::extent::Extent;
+use super::features::{Derivative, features};
+use super::signs::{Monotone, Signs};
+use crate::basis::Basis;
+use nalgebra::DMatrix;
+use std::rc::Rc;
+
+/// A multiple of an output's derivative, in scaled units.
+#[derive(Clone, Debug)]
+pub(crate) struct Term {
+    pub factor: f64,
+    pub output: usize,
+    /// The input of each differentiation; none for the output itself.
+    pub along: Vec<usize>,
+}
+
+/// Σ terms ≤ bound at each of some points.
+#[derive(Clone, Debug)]
+pub(crate) struct Limit {
+    pub terms: Vec<Term>,
+    /// One row of scaled inputs for each probe.
+    pub points: DMatrix<f64>,
+    pub bounds: Vec<f64>,
+    /// Whether it applies on the whole domain.
+    pub is_everywhere: bool,
+}
+
+/// Outputs that limits tie together, so that their read-outs are found at once.
+#[derive(Clone, Debug)]
+pub(super) struct Block {
+    pub outputs: Vec<usize>,
+    /// Scaled so that the sum of their squared excesses is the penalty for one row of data.
+    limits: Vec<Limit>,
+}
+
+/// All the limits, by the outputs that they concern.
+#[derive(Clone, Debug)]
+pub struct Guide {
+    pub(super) blocks: Vec<Block>,
+    pub(super) signs: Signs,
+}
+
+/// How much more a mean squared excess counts than a mean squared error. A wrong slope over a
+/// short way gains the fit little, so slopes need less than values.
+const VALUE_STIFFNESS: f64 = 100.0;
+const SLOPE_STIFFNESS: f64 = 10.0;
+
+impl Guide {
+    pub(crate) fn new(outputs: usize, limits: Vec<Limit>) -> Self {
+        let mut leader: Vec<usize> = (0..outputs).collect();
+        for pair in limits.iter().flat_map(|limit| limit.terms.windows(2)) {
+            let (kept, merged) = (leader[pair[0].output], leader[pair[1].output]);
+            leader
+                .iter_mut()
+                .filter(|leader| **leader == merged)
+                .for_each(|leader| *leader = kept);
+        }
+        let block = |label| {
+            let concerns = |limit: &&Limit| {
+                limit
+                    .terms
+                    .first()
+                    .is_some_and(|term| leader[term.output] == label)
+            };
+            Block {
+                outputs: (0..outputs)
+                    .filter(|&output| leader[output] == label)
+                    .collect(),
+                limits: limits
+                    .iter()
+                    .filter(concerns)
+                    .map(Limit::weighted)
+                    .collect(),
+            }
+        };
+        let blocks = (0..outputs).map(block);
+        Self {
+            blocks: blocks.filter(|block| !block.outputs.is_empty()).collect(),
+            signs: Signs::default(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.limits().next().is_none() && !self.has_signs()
+    }
+
+    /// Whether a read-out of so many features is quickly found. Tied outputs are solved together.
+    pub fn is_quick(&self, features: usize) -> bool {
+        const MOST_WEIGHTS: usize = 600;
+        self.blocks
+            .iter()
+            .all(|block| block.limits.is_empty() || block.outputs.len() * features <= MOST_WEIGHTS)
+    }
+
+    pub(super) fn has_signs(&self) -> bool {
+        !self.signs.0.is_empty()
+    }
+
+    pub(super) fn limits(&self) -> impl Iterator<Item = &Limit> {
+        self.blocks.iter().flat_map(|block| &block.limits)
+    }
+
+    /// The same demands, with weights of fixed sign in place of the limits that those can meet.
+    pub(super) fn signed(&self) -> Self {
+        let mut guide = self.clone();
+        for block in &mut guide.blocks {
+            block.limits.retain(|limit| {
+                !limit
+                    .as_monotone()
+                    .is_some_and(|monotone| guide.signs.admit(monotone))
+            });
+        }
+        guide
+    }
+}
+
+impl Limit {
+    fn as_monotone(&self) -> Option<Monotone> {
+        let ([term], &bound) = (&self.terms[..], self.bounds.first()?) else {
+            return None;
+        };
+        let is_floor =
+            self.is_everywhere && bound <= 0.0 && self.bounds.iter().all(|&other| other == bound);
+        (is_floor && term.along.len() == 1).then(|| Monotone {
+            output: term.output,
+            input: term.along[0],
+            direction: -term.factor.signum(),
+            floor: -bound / term.factor.abs(),
+        })
+    }
+
+    fn weighted(&self) -> Self {
+        let size = self
+            .terms
+            .iter()
+            .map(|term| term.factor.abs())
+            .fold(0.0, f64::max);
+        let on_values = self.terms.iter().all(|term| term.along.is_empty());
+        let stiffness = if on_values {
+            VALUE_STIFFNESS
+        } else {
+            SLOPE_STIFFNESS
+        };
+        let weight = (stiffness / self.bounds.len() as f64).sqrt() / size;
+        let mut limit = self.clone();
+        limit
+            .terms
+            .iter_mut()
+            .for_each(|term| term.factor *= weight);
+        limit.bounds.iter_mut().for_each(|bound| *bound *= weight);
+        limit
+    }
+}
+
+impl Term {
+    /// The factor that the chain rule gives a neuron, leaving out one differentiation if asked.
+    pub(super) fn chain(&self, basis: &Basis, neuron: usize, without: Option<usize>) -> f64 {
+        let kept = self
+            .along
+            .iter()
+            .enumerate()
+            .filter(|(place, _)| Some(*place) != without);
+        kept.fold(self.factor, |product, (_, &input)| {
+            product * basis.weights[(neuron, input)]
+        })
+    }
+}
+
+impl Block {
+    pub fn bounds(&self) -> Vec<f64> {
+        self.limits
+            .iter()
+            .flat_map(|limit| &limit.bounds)
+            .copied()
+            .collect()
+    }
+
+    fn place(&self, output: usize) -> usize {
+        self.outputs.partition_point(|&other| other < output)
+    }
+
+    /// The same block with only some of its probes, given in rising order.
+    pub fn at(&self, probes: &[usize]) -> Self {
+        let mut start = 0;
+        let limits = self.limits.iter().map(|limit| {
+            let own = start..start + limit.bounds.len();
+            start = own.end;
+            let kept: Vec<usize> = probes
+                .iter()
+                .filter(|probe| own.contains(probe))
+                .map(|probe| probe - own.start)
+                .collect();
+            Limit {
+                terms: limit.terms.clone(),
+                points: limit.points.select_rows(&kept),
+                bounds: kept.iter().map(|&probe| limit.bounds[probe]).collect(),
+                is_everywhere: false,
+            }
+        });
+        Self {
+            outputs: self.outputs.clone(),
+            limits: limits.collect(),
+        }
+    }
+
+    /// Each limit with the rows that its probes take, and the features there.
+    fn evaluated<'a>(
+        &'a self,
+        basis: &'a Basis,
+    ) -> impl Iterator<Item = (&'a Limit, std::ops::Range<usize>, Rc<DMatrix<f64>>)> {
+        let (mut start, mut last) = (0, None::<(&DMatrix<f64>, Rc<DMatrix<f64>>)>);
+        self.limits.iter().map(move |limit| {
+            let rows = start..start + limit.bounds.len();
+            start = rows.end;
+            // Limits on one region share their probes.
+            last.take_if(|(points, _)| points.as_slice() != limit.points.as_slice());
+            let (_, values) = last
+                .get_or_insert_with(|| (&limit.points, Rc::new(features(basis, &limit.points))));
+            (limit, rows, Rc::clone(values))
+        })
+    }
+
+    pub fn probes(&self) -> usize {
+        self.limits.iter().map(|limit| limit.bounds.len()).sum()
+    }
+
+    /// One row for each probe, which times the block's stacked read-outs is the limit's left side.
+    /// `spare` rows of zeros follow.
+    pub fn design(&self, basis: &Basis, spare: usize) -> DMatrix<f64> {
+        let (width, first) = (basis.features(), basis.first_neuron());
+        let mut design = DMatrix::zeros(self.probes() + spare, width * self.outputs.len());
+        for (limit, rows, values) in self.evaluated(basis) {
+            for term in &limit.terms {
+                let derivative = Derivative::new(term.along.len());
+                for feature in 0..width {
+                    let sum =
+                        &mut column_mut(&mut design, self.place(term.output) * width + feature)
+                            [rows.clone()];
+                    if feature >= first {
+                        derivative.add_to(
+                            sum,
+                            term.chain(basis, feature - first, None),
+                            column(&values, feature),
+                        );
+                    } else if term.along.is_empty() {
+                        add_scaled(sum, term.factor, column(&values, feature));
+                    } else if feature > 0 && term.along == [feature - 1] {
+                        add_scaled(sum, term.factor, column(&values, 0));
+                    }
+                }
+            }
+        }
+        design
+    }
+
+    /// The slopes of each probe's left side along each neuron's bias and weights, as measured in `extent`.
+    pub fn hidden_slopes(
+        &self,
+        basis: &Basis,
+        read_out: &DMatrix<f64>,
+        extent: &Extent,
+    ) -> DMatrix<f64> {
+        let (each, first) = (basis.inputs() + 1, basis.first_neuron());
+        let mut slopes = DMatrix::zeros(self.probes(), each * basis.neurons());
+        for (limit, rows, values) in self.evaluated(basis) {
+            for term in &limit.terms {
+                let (own, next) = (
+                    Derivative::new(term.along.len()),
+                    Derivative::new(term.along.len() + 1),
+                );
+                for neuron in 0..basis.neurons() {
+                    let weight = read_out[(first + neuron, term.output)];
+                    let chain = weight * term.chain(basis, neuron, None);
+                    let activity = column(&values, first + neuron);
+                    for (probe, (row, &s)) in rows.clone().zip(activity).enumerate() {
+                        let slope = chain * next.at(s);
+                        slopes[(row, neuron * each)] += slope;
+                        for input in 0..basis.inputs() {
+                            let offset = limit.points[(probe, input)] - extent.middle[input];
+                            slopes[(row, neuron * each + 1 + input)] +=
+                                slope * offset / extent.reach[input];
+                        }
+                    }
+                    for (place, &input) in term.along.iter().enumerate() {
+                        let factor =
+                            weight * term.chain(basis, neuron, Some(place)) / extent.reach[input];
+                        own.add_to(
+                            &mut column_mut(&mut slopes, neuron * each + 1 + input)[rows.clone()],
+                            factor,
+                            activity,
+                        );
+                    }
+                }
+            }
+        }
+        slopes
+    }
+}

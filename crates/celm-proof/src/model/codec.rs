@@ -1,0 +1,194 @@
+//! Between a [`Model`] and its bytes. The schema and its checks are `elm-embedded`'s.
+
+use super::{Column, ErrorBound, Model, Network, Neuron, Provenance, invalid, names};
+use crate::constraint::Constraint;
+use celm_base::error::Result;
+use elm_embedded::check::Step;
+use elm_embedded::format::{self, Input, Output, Section, Shape, tag};
+use elm_embedded::{ARITHMETIC_REVISION, ModelFile};
+use serde::Serialize;
+
+/// What a proved model's file asserts.
+pub(crate) struct Claim<'a> {
+    pub constraints: &'a [Constraint],
+    pub steps: &'a [Step],
+    /// Each number is an f32.
+    pub error_bound: &'a ErrorBound,
+}
+
+pub(super) fn encode(
+    inputs: &[Column],
+    outputs: &[Column],
+    network: &Network,
+    claim: Option<&Claim<'_>>,
+    provenance: Option<&Provenance>,
+) -> Result<Vec<u8>> {
+    let ends = network.domain.iter().flatten().copied();
+    if !network.weights().chain(ends).all(f32::is_finite) {
+        return Err(invalid(
+            "a weight or the domain is too large for f32; rescale the columns",
+        ));
+    }
+    let shape = Shape {
+        inputs: inputs.len().try_into().map_err(invalid)?,
+        outputs: outputs.len().try_into().map_err(invalid)?,
+        neurons: network.neurons.len().try_into().map_err(invalid)?,
+        activation: network.activation,
+    };
+    let inputs = inputs.iter().zip(&network.domain).zip(&network.centre);
+    let inputs = inputs.map(
+        |((Column { name, unit, header }, &[low, high]), &centre)| Input {
+            name,
+            unit,
+            header,
+            low,
+            high,
+            centre,
+        },
+    );
+    let outputs = outputs
+        .iter()
+        .map(|Column { name, unit, header }| Output { name, unit, header });
+
+    let mut body = Vec::new();
+    append(&mut body, tag::SHAPE, [shape])?;
+    append(&mut body, tag::INPUTS, inputs)?;
+    append(&mut body, tag::OUTPUTS, outputs)?;
+    append(&mut body, tag::WEIGHTS, network.weights())?;
+    if let Some(claim) = claim {
+        let ErrorBound { values, jacobian } = claim.error_bound;
+        let bounds = values.iter().chain(jacobian.iter().flatten());
+        append(
+            &mut body,
+            tag::CONSTRAINTS,
+            claim.constraints.iter().map(Constraint::text),
+        )?;
+        append(&mut body, tag::STEPS, claim.steps)?;
+        append(&mut body, tag::PROVED_REVISION, [ARITHMETIC_REVISION])?;
+        append(
+            &mut body,
+            tag::ERROR_BOUNDS,
+            bounds.map(|&bound| super::f32_above(bound)),
+        )?;
+    }
+    if let Some(Provenance {
+        spec_sha256,
+        data_sha256,
+        seed,
+        tool_version,
+    }) = provenance
+    {
+        let record = format::Provenance {
+            spec_sha256,
+            data_sha256,
+            seed: *seed,
+            tool_version,
+        };
+        append(&mut body, tag::PROVENANCE, [record])?;
+    }
+
+    let length = format::HEADER_LENGTH + body.len() + format::TRAILER_LENGTH;
+    let length = u32::try_from(length).map_err(invalid)?;
+    let mut bytes = [
+        format::MAGIC,
+        format::VERSION.to_le_bytes(),
+        length.to_le_bytes(),
+    ]
+    .concat();
+    bytes.extend(body);
+    bytes.extend(format::checksum(&bytes).to_le_bytes());
+    Ok(bytes)
+}
+
+fn append<T: Serialize>(
+    body: &mut Vec<u8>,
+    tag: u16,
+    items: impl IntoIterator<Item = T>,
+) -> Result<()> {
+    let mut records = Vec::new();
+    for item in items {
+        records = postcard::to_extend(&item, records).map_err(invalid)?;
+    }
+    let section = Section {
+        tag,
+        required: tag != tag::PROVENANCE,
+        records: &records,
+    };
+    *body = postcard::to_extend(&section, std::mem::take(body)).map_err(invalid)?;
+    Ok(())
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<Model> {
+    let file = ModelFile::parse(bytes).map_err(invalid)?;
+    let inputs: Vec<_> = file
+        .inputs()
+        .map(|x| Column::new(x.name, x.unit, x.header))
+        .collect();
+    let outputs: Vec<_> = file
+        .outputs()
+        .map(|y| Column::new(y.name, y.unit, y.header))
+        .collect();
+    let (input_names, output_names) = (names(&inputs), names(&outputs));
+    let all_names = [input_names.as_slice(), &output_names].concat();
+    for (place, name) in all_names.iter().enumerate() {
+        if all_names[..place].contains(name) {
+            return Err(invalid(format!("two columns are named `{name}`")));
+        }
+    }
+    let constraints = file.constraints().enumerate().map(|(place, text)| {
+        let constraint = Constraint::parse(text, &input_names, &output_names);
+        constraint.map_err(|error| invalid(error).at(format!("stored constraint {}", place + 1)))
+    });
+    let constraints = constraints.collect::<Result<_>>()?;
+    let proof = file.proved_revision().map(|revision| {
+        let bounds: Vec<f64> = file.error_bounds().map(f64::from).collect();
+        let (values, jacobian) = bounds.split_at(outputs.len());
+        let jacobian = jacobian.chunks(inputs.len()).map(<[f64]>::to_vec).collect();
+        (
+            revision,
+            ErrorBound {
+                values: values.to_vec(),
+                jacobian,
+            },
+        )
+    });
+    let network = decode_network(&file);
+    Ok(Model {
+        bytes: bytes.to_vec(),
+        inputs,
+        outputs,
+        domain: network.wide_domain(),
+        network,
+        constraints,
+        steps: file.steps().collect(),
+        proof,
+        provenance: file.provenance().map(|record| Provenance {
+            spec_sha256: record.spec_sha256.into(),
+            data_sha256: record.data_sha256.into(),
+            seed: record.seed,
+            tool_version: record.tool_version.into(),
+        }),
+    })
+}
+
+/// The file's checks ensure that the weights are as many as its shape says.
+fn decode_network(file: &ModelFile<'_>) -> Network {
+    let shape = file.shape();
+    let (inputs, outputs) = (usize::from(shape.inputs), usize::from(shape.outputs));
+    let weights: Vec<f32> = file.weights().collect();
+    let (output_bias, rest) = weights.split_at(outputs);
+    let (linear, neurons) = rest.split_at(outputs * inputs);
+    let neurons = neurons.chunks(1 + inputs + outputs).map(|numbers| Neuron {
+        bias: numbers[0],
+        weights: numbers[1..=inputs].to_vec(),
+        read_out: numbers[1 + inputs..].to_vec(),
+    });
+    Network {
+        domain: file.inputs().map(|x| [x.low, x.high]).collect(),
+        centre: file.inputs().map(|x| x.centre).collect(),
+        activation: shape.activation,
+        output_bias: output_bias.to_vec(),
+        linear: linear.chunks(inputs).map(<[f32]>::to_vec).collect(),
+        neurons: neurons.collect(),
+    }
+}
