@@ -23,9 +23,9 @@ impl Operation {
     pub const SLOPE: Self = Self(3);
     /// The inequality applies only if sum ≥ 0.
     pub const ONLY_IF: Self = Self(4);
-    /// floor += |sum|
+    /// threshold += |sum|
     pub const SUBTRACT_ABS: Self = Self(5);
-    /// Ends the inequality: constraint `row` is violated unless sum ≥ floor.
+    /// Ends the inequality: constraint `row` is violated unless sum ≥ threshold.
     pub const REQUIRE: Self = Self(6);
 }
 
@@ -132,15 +132,17 @@ pub(crate) fn run_terms<const INPUTS: usize, const OUTPUTS: usize>(
     terms: impl Iterator<Item = impl Borrow<Term>>,
     point: &Evaluation<INPUTS, OUTPUTS>,
 ) -> Result<(), Violation> {
-    let (mut sum, mut floor, mut outside) = (0.0f32, 0.0f32, false);
+    let (mut sum, mut threshold, mut outside) = (0.0f32, 0.0f32, false);
     for term in terms {
         let term = term.borrow();
         sum += term.factor * operand(point, term.operand.into());
         match term.then {
             Term::MORE => continue,
-            Operation::SUBTRACT_ABS => floor += sum.abs(),
+            Operation::SUBTRACT_ABS => threshold += sum.abs(),
             Operation::ONLY_IF => outside |= sum < 0.0,
-            Operation::REQUIRE if outside || sum >= floor => (floor, outside) = (0.0, false),
+            Operation::REQUIRE if outside || sum >= threshold => {
+                (threshold, outside) = (0.0, false)
+            }
             _ => {
                 return Err(Violation {
                     constraint: term.constraint,

@@ -1,14 +1,14 @@
 //! One pass from the pool to a verdict: tune, sum every row, enforce, prove and validate.
 
-use crate::basis::Basis;
+use crate::basis::HiddenLayer;
 use crate::clock::{Clock, Phase, deadline};
 use crate::constrain::{self, Enforced, Task};
+use crate::exchange::NeuronExchange;
 use crate::held_out::{self, HeldOut};
 use crate::method::Fit;
 use crate::paper::Round;
-use crate::room::Room;
 use crate::settings::{ProofSettings, Settings};
-use crate::tune::{Choice, FoldSet, Folds, Guide, Layer, Plan, Size, Sums, Wishes};
+use crate::tune::{Choice, FoldSet, Folds, Layer, NormalEquations, Overrides, Penalty, Plan, Size};
 use celm_base::error::Result;
 use nalgebra::DMatrix;
 
@@ -25,22 +25,22 @@ const TRIFLE: f64 = 1e-6;
 pub struct Setup<'a> {
     pub settings: &'a Settings,
     pub task: &'a Task,
-    pub wishes: Wishes,
+    pub overrides: Overrides,
     pub folds: &'a Folds,
-    /// Sums a layer over all the rows, if the folds hold only a sample of them.
-    pub every_row: Option<&'a (dyn Fn(&Basis) -> Result<Sums> + Sync)>,
-    pub guide: Guide,
-    pub pool: Basis,
+    /// NormalEquations a layer over all the rows, if the folds hold only a sample of them.
+    pub every_row: Option<&'a (dyn Fn(&HiddenLayer) -> Result<NormalEquations> + Sync)>,
+    pub guide: Penalty,
+    pub pool: HiddenLayer,
     pub plan: Plan,
     /// For each of the plan's folds.
-    pub pool_sums: Vec<Sums>,
+    pub pool_sums: Vec<NormalEquations>,
 }
 
 pub struct Attempt {
     pub choice: Choice,
     pub held_out: HeldOut,
     /// Of the final layer, over every row.
-    pub sums: Sums,
+    pub sums: NormalEquations,
     pub enforced: Enforced,
     pub rounds: Vec<Round>,
     is_late: bool,
@@ -48,7 +48,7 @@ pub struct Attempt {
 
 /// The fit that ignores the constraints.
 pub struct Unconstrained {
-    pub basis: Basis,
+    pub basis: HiddenLayer,
     pub read_out: DMatrix<f64>,
     /// Mean squared training errors, in scaled units.
     pub errors: Vec<f64>,
@@ -79,7 +79,7 @@ impl Setup<'_> {
     pub fn best_attempt(&self, clock: &mut Clock<'_>) -> Result<Attempt> {
         let allowance = PROOF_SHARE * self.task.time_limit.as_secs_f64();
         let first = self.attempt(allowance, clock)?;
-        if self.wishes.size == Size::All || !first.has_overpaid() {
+        if self.overrides.size == Size::All || !first.has_overpaid() {
             return Ok(first);
         }
         let second = self.attempt(allowance / THRIFT, clock)?;
@@ -92,13 +92,15 @@ impl Setup<'_> {
     }
 
     /// The pool's sums, if every layer is the whole pool.
-    fn whole_pool(&self) -> Option<&[Sums]> {
-        (self.wishes.size == Size::All).then_some(&self.pool_sums)
+    fn whole_pool(&self) -> Option<&[NormalEquations]> {
+        (self.overrides.size == Size::All).then_some(&self.pool_sums)
     }
 
-    fn sums_of_sample(&self, layer: &Layer) -> Sums {
-        self.whole_pool()
-            .map_or_else(|| Sums::new(&layer.basis, &self.folds.rows), Sums::total)
+    fn sums_of_sample(&self, layer: &Layer) -> NormalEquations {
+        self.whole_pool().map_or_else(
+            || NormalEquations::new(&layer.basis, &self.folds.rows),
+            NormalEquations::total,
+        )
     }
 
     fn attempt(&self, proof_allowance: f64, clock: &mut Clock<'_>) -> Result<Attempt> {
@@ -109,7 +111,7 @@ impl Setup<'_> {
             guide,
             ..
         } = self;
-        let room = Room::new(self.wishes.size, pool);
+        let room = NeuronExchange::new(self.overrides.size, pool);
         let tuned = clock.time(Phase::Selection, || {
             self.plan
                 .tune(folds, pool, &self.pool_sums, guide, proof_allowance)
@@ -130,7 +132,7 @@ impl Setup<'_> {
             })?;
             // The time limit is not for reading.
             task.deadline += start.elapsed();
-            if self.wishes.ridge.is_none() {
+            if self.overrides.ridge.is_none() {
                 layer.limit_rounding(&sums, guide);
             }
             let fit = Fit {

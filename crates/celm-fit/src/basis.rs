@@ -40,7 +40,7 @@ pub fn snap(value: f64) -> f64 {
 
 /// The features of scaled inputs u: 1, then each uₖ if `linear`, then each σ(weightsⱼ·u + biasⱼ) − ½.
 #[derive(Clone, Debug)]
-pub struct Basis {
+pub struct HiddenLayer {
     /// One row per neuron, one column per input.
     pub weights: DMatrix<f64>,
     pub bias: DVector<f64>,
@@ -48,7 +48,7 @@ pub struct Basis {
     pub linear: bool,
 }
 
-impl Basis {
+impl HiddenLayer {
     pub fn inputs(&self) -> usize {
         self.weights.ncols()
     }

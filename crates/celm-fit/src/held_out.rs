@@ -1,10 +1,10 @@
 //! The errors of fits on the folds that they never saw.
 
-use crate::basis::Basis;
+use crate::basis::HiddenLayer;
 use crate::constrain::Task;
 use crate::method::Fit;
 use crate::settings::Settings;
-use crate::tune::{Choice, FoldSet, Folds, Guide, Layer, Sums, pool};
+use crate::tune::{Choice, FoldSet, Folds, Layer, NormalEquations, Penalty, pool};
 use celm_base::error::Result;
 use nalgebra::DMatrix;
 use rayon::prelude::*;
@@ -23,17 +23,20 @@ pub(crate) fn measure(
     task: &Task,
     folds: &Folds,
     blind: &[(usize, Choice)],
-    guide: &Guide,
-    whole_pool: Option<&[Sums]>,
+    guide: &Penalty,
+    whole_pool: Option<&[NormalEquations]>,
 ) -> Result<HeldOut> {
     let judge = |(fold, choice): &(usize, Choice)| -> Result<(usize, [Vec<f64>; 3])> {
         let (rows, held) = (folds.without(FoldSet::NONE.with(*fold)), folds.part(*fold));
-        let both = |basis: &Basis, known: Option<&[Sums]>| match known {
+        let both = |basis: &HiddenLayer, known: Option<&[NormalEquations]>| match known {
             Some(parts) => (
-                Sums::total(parts[..*fold].iter().chain(&parts[fold + 1..])),
+                NormalEquations::total(parts[..*fold].iter().chain(&parts[fold + 1..])),
                 parts[*fold].clone(),
             ),
-            None => (Sums::new(basis, &rows), Sums::new(basis, &held)),
+            None => (
+                NormalEquations::new(basis, &rows),
+                NormalEquations::new(basis, &held),
+            ),
         };
         let errors =
             |layer: &Layer, solve: &dyn Fn(&Fit<'_>) -> Result<DMatrix<f64>>| -> Result<Vec<f64>> {

@@ -1,17 +1,17 @@
 //! Where the spec's `method` and `solver` part ways: the pool, and how a read-out is found.
 
-use crate::basis::Basis;
+use crate::basis::HiddenLayer;
 use crate::constrain::{self, Enforced, Task};
 use crate::paper::{self, Round};
 use crate::settings::{Keep, Method, Settings, Solver};
-use crate::tune::{Layer, Rows, Size, Sums, Wishes, pool};
+use crate::tune::{Layer, NormalEquations, Overrides, Rows, Size, pool};
 use celm_base::error::Result;
 use celm_proof::verify::prove;
 use nalgebra::DMatrix;
 use rand::Rng;
 use std::time::Duration;
 
-pub fn draw_pool(settings: &Settings, rows: &Rows, rng: &mut impl Rng) -> Basis {
+pub fn draw_pool(settings: &Settings, rows: &Rows, rng: &mut impl Rng) -> HiddenLayer {
     match settings.model.method {
         Method::Default => pool::draw(rows, settings.model.neurons, rng),
         Method::Paper => pool::bip(
@@ -23,7 +23,7 @@ pub fn draw_pool(settings: &Settings, rows: &Rows, rng: &mut impl Rng) -> Basis 
     }
 }
 
-pub fn wishes(settings: &Settings) -> Wishes {
+pub fn overrides(settings: &Settings) -> Overrides {
     let size = match (settings.model.method, settings.model.keep) {
         (Method::Paper, _) | (_, Keep::All) => Size::All,
         (_, Keep::Auto) => Size::Auto,
@@ -33,7 +33,7 @@ pub fn wishes(settings: &Settings) -> Wishes {
         Solver::Qp => (settings.model.refine, settings.model.ridge),
         _ => (Some(false), Some(0.0)),
     };
-    Wishes {
+    Overrides {
         size,
         refine,
         ridge,
@@ -46,7 +46,7 @@ pub struct Fit<'a> {
     pub task: &'a Task,
     pub layer: &'a Layer,
     /// Over every row.
-    pub sums: &'a Sums,
+    pub sums: &'a NormalEquations,
 }
 
 impl Fit<'_> {
@@ -75,7 +75,7 @@ impl Fit<'_> {
     }
 
     /// The constrained read-out and its proof; with the paper's method, its rounds too.
-    pub fn proved(&self, pool: &Basis) -> Result<(Enforced, Vec<Round>)> {
+    pub fn proved(&self, pool: &HiddenLayer) -> Result<(Enforced, Vec<Round>)> {
         let Layer { basis, ridge, .. } = self.layer;
         let (task, problem) = (self.task, self.sums.problem(basis, *ridge));
         let enforced = match (self.settings.model.solver, self.settings.model.method) {

@@ -2,7 +2,7 @@
 
 use crate::basis::{Scaling, snap};
 use crate::constrain::Task;
-use crate::tune::{Guide, Limit, Rows, Term};
+use crate::tune::{Penalty, Rows, SampledInequality, Term};
 use celm_proof::constraint::{Inequality, Linear, Quantity, Region};
 use nalgebra::{DMatrix, DVector};
 use num_rational::BigRational;
@@ -71,7 +71,7 @@ impl Form {
     }
 
     /// `self ≥ 0` at `points`, unless that is too far off to matter.
-    fn limit(mut self, points: DMatrix<f64>, is_everywhere: bool) -> Option<Limit> {
+    fn limit(mut self, points: DMatrix<f64>, is_everywhere: bool) -> Option<SampledInequality> {
         let size = self
             .terms
             .iter()
@@ -84,7 +84,7 @@ impl Form {
             .iter_mut()
             .for_each(|term| term.factor = snap(-term.factor / size));
         let is_usable = size.is_normal() && !bounds.iter().any(|bound| bound.is_nan());
-        (is_usable && bounds.iter().any(|&bound| bound < reach)).then(|| Limit {
+        (is_usable && bounds.iter().any(|&bound| bound < reach)).then(|| SampledInequality {
             terms: self.terms,
             points,
             is_everywhere,
@@ -181,7 +181,7 @@ fn probes(
     DMatrix::from_row_slice(points.len() / ends.len(), ends.len(), &points)
 }
 
-pub fn guide(task: &Task, rows: &Rows, seed: u64) -> Guide {
+pub fn guide(task: &Task, rows: &Rows, seed: u64) -> Penalty {
     let mut wanted = Vec::new();
     for constraint in &task.constraints {
         let Ok(region) = constraint.region(&task.scaling.domain) else {
@@ -214,5 +214,5 @@ pub fn guide(task: &Task, rows: &Rows, seed: u64) -> Guide {
                 .filter_map(|form| form.limit(points.clone(), is_everywhere)),
         );
     }
-    Guide::new(task.outputs.len(), limits)
+    Penalty::new(task.outputs.len(), limits)
 }

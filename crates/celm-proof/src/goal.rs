@@ -8,7 +8,7 @@ use crate::cell::{Affine, Outline};
 use crate::constraint::{Derivative, Inequality, Linear};
 use crate::interval::Interval;
 use crate::model::{Network, Neuron, STEPS};
-use crate::sigmoid::{self, TINY};
+use crate::sigmoid::{self, UNDERFLOW};
 use std::collections::BTreeSet;
 
 /// Bounds the relative effect of the at most 32 roundings on the way to a pre-activation.
@@ -16,7 +16,7 @@ const PRE_ACTIVATION: f64 = 1.0 / (1u64 << 47) as f64;
 
 /// s⁽ᵒʳᵈᵉʳ⁾(bias + weights·(x − centre)), which is constant along all directions but one.
 #[derive(Clone, Debug)]
-pub struct Ridge {
+pub struct NeuronTerm {
     pub order: usize,
     pub bias: f64,
     pub weights: Vec<f64>,
@@ -31,7 +31,7 @@ pub struct Goal<'a> {
     pub centre: Vec<f64>,
     /// The affine part of each form.
     pub affine: Vec<Affine>,
-    pub ridges: Vec<Ridge>,
+    pub neuron_terms: Vec<NeuronTerm>,
 }
 
 /// A cell as x − centre = offset + radius·ξ, with each |ξₖ| ≤ 1.
@@ -69,7 +69,7 @@ impl Span {
     }
 }
 
-impl Ridge {
+impl NeuronTerm {
     /// Dividing by `STEPS`, a power of two, is exact.
     pub fn new(neuron: &Neuron, order: usize, factors: Vec<Interval>) -> Self {
         let weights = neuron
@@ -102,7 +102,7 @@ impl Ridge {
 
     #[inline]
     pub fn span(&self, frame: &Frame) -> Span {
-        let (mut middle, mut size, mut reach) = (self.bias, self.bias.abs(), TINY);
+        let (mut middle, mut size, mut reach) = (self.bias, self.bias.abs(), UNDERFLOW);
         for ((weight, offset), radius) in self.weights.iter().zip(&frame.offset).zip(&frame.radius)
         {
             middle += weight * offset;
@@ -131,14 +131,14 @@ impl<'a> Goal<'a> {
             .derivatives()
             .map(|derivative| derivative.order())
             .collect();
-        let mut ridges = Vec::new();
+        let mut neuron_terms = Vec::new();
         for order in orders {
             for neuron in &network.neurons {
-                let mut ridge = Ridge::new(neuron, order, Vec::new());
+                let mut neuron_term = NeuronTerm::new(neuron, order, Vec::new());
                 let term = |(derivative, factor): &(Derivative, Interval)| {
                     *factor
                         * Interval::point(neuron.read_out[derivative.output])
-                        * ridge.chain_factor(derivative)
+                        * neuron_term.chain_factor(derivative)
                 };
                 let factor = |terms: &Vec<(Derivative, Interval)>| {
                     terms
@@ -147,9 +147,13 @@ impl<'a> Goal<'a> {
                         .map(term)
                         .sum()
                 };
-                ridge.factors = forms.iter().map(factor).collect();
-                if ridge.factors.iter().any(|factor| *factor != Interval::ZERO) {
-                    ridges.push(ridge);
+                neuron_term.factors = forms.iter().map(factor).collect();
+                if neuron_term
+                    .factors
+                    .iter()
+                    .any(|factor| *factor != Interval::ZERO)
+                {
+                    neuron_terms.push(neuron_term);
                 }
             }
         }
@@ -162,21 +166,21 @@ impl<'a> Goal<'a> {
             outline,
             centre,
             affine,
-            ridges,
+            neuron_terms,
         }
     }
 
-    /// Encloses the goal on `cell`, one ridge at a time. That is tight on tiny cells.
+    /// Encloses the goal on `cell`, one neuron term at a time. That is tight on tiny cells.
     pub fn range(&self, cell: &[Interval]) -> Interval {
         let frame = Frame::new(cell, &self.centre);
         let ranges = self
-            .ridges
+            .neuron_terms
             .iter()
-            .map(|ridge| sigmoid::range(ridge.order, ridge.span(&frame).range()));
+            .map(|neuron_term| sigmoid::range(neuron_term.order, neuron_term.span(&frame).range()));
         self.sum_ranges(cell, ranges)
     }
 
-    /// Encloses the goal on `cell`, given an enclosure of each ridge.
+    /// Encloses the goal on `cell`, given an enclosure of each neuron term.
     pub(crate) fn sum_ranges(
         &self,
         cell: &[Interval],
@@ -187,8 +191,8 @@ impl<'a> Goal<'a> {
             .iter()
             .map(|affine| affine.range(cell))
             .collect();
-        for (ridge, range) in self.ridges.iter().zip(ranges) {
-            for (form, &factor) in forms.iter_mut().zip(&ridge.factors) {
+        for (neuron_term, range) in self.neuron_terms.iter().zip(ranges) {
+            for (form, &factor) in forms.iter_mut().zip(&neuron_term.factors) {
                 *form = *form + factor * range;
             }
         }

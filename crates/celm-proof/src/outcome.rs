@@ -63,7 +63,7 @@ pub struct Proof {
     pub constraints: Vec<ConstraintOutcome>,
     /// The derived bound on the device's rounding. There is none if its arithmetic could overflow.
     pub error_bound: Option<ErrorBound>,
-    /// If infeasible: constraints that conflict, with none to spare, as the user wrote them.
+    /// If infeasible: a minimal set of conflicting constraints, as the user wrote them.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub conflict: Vec<String>,
     /// If infeasible or undecided: why, and what would help.

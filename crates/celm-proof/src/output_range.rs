@@ -62,14 +62,14 @@ impl Model {
                     estimate = goal.descend(lower.point).value;
                     found = search(goal, estimate - spare, limits, &examine);
                 }
-                found.floor
+                found.lower_bound
             });
             let mut range = [low, -high];
             for bound in self
                 .proved_bounds()
                 .filter(|bound| bound.on == Derivative::new(output, &[]))
             {
-                range = if bound.is_floor {
+                range = if bound.is_lower {
                     [range[0].max(bound.value), range[1]]
                 } else {
                     [range[0], range[1].min(bound.value)]

@@ -6,11 +6,11 @@ use crate::constraint::MAX_ORDER;
 use crate::interval::Interval;
 
 /// Stands in for whatever underflows: it exceeds e^−`FAR` times any factor that is applied to it.
-pub(crate) const TINY: f64 = 1e-200;
+pub(crate) const UNDERFLOW: f64 = 1e-200;
 /// Larger arguments are treated as this one, which keeps every intermediate a normal number.
 const FAR: f64 = 600.0;
 /// Covers the rounding of a short formula in positive numbers, and the error of [`exp_of_negative`].
-pub const ROOM: f64 = 1.0 + 1e-9;
+pub const ROUND_UP: f64 = 1.0 + 1e-9;
 /// The error of [`derivative`], as a part of [`size`].
 ///
 /// p is within 2^−46 relative, so the n + 1 ≤ 10 powers of p and 2n roundings of Horner's rule
@@ -92,7 +92,7 @@ pub(crate) fn from_tail(order: usize, z: f64, p: f64) -> f64 {
     }
 }
 
-/// s⁽ⁿ⁾(z) for n ≤ 9, within `EVALUATION`·[`size`] + `TINY`.
+/// s⁽ⁿ⁾(z) for n ≤ 9, within `EVALUATION`·[`size`] + `UNDERFLOW`.
 pub fn derivative(order: usize, z: f64) -> f64 {
     from_tail(order, z, tail(z))
 }
@@ -109,7 +109,7 @@ impl Beyond {
     pub fn new(distance: f64) -> Self {
         Self {
             distance,
-            decay: exp_of_negative(distance) * ROOM,
+            decay: exp_of_negative(distance) * ROUND_UP,
         }
     }
 
@@ -142,7 +142,7 @@ impl Beyond {
         } else {
             by_poles
         };
-        by_poles.min(by_series) * ROOM
+        by_poles.min(by_series) * ROUND_UP
     }
 }
 
@@ -153,7 +153,7 @@ pub fn range(order: usize, z: Interval) -> Interval {
 
 /// As [`range`], given what holds beyond the mignitude of `z`.
 pub(crate) fn range_beyond(order: usize, z: Interval, beyond: Beyond) -> Interval {
-    let error = EVALUATION * beyond.size(order) + TINY;
+    let error = EVALUATION * beyond.size(order) + UNDERFLOW;
     let at = |z: f64| Interval::point(derivative(order, z)).widened(error);
     match order {
         // s rises.
@@ -165,7 +165,7 @@ pub(crate) fn range_beyond(order: usize, z: Interval, beyond: Beyond) -> Interva
         ),
         // The mean value theorem.
         _ => {
-            let drift = beyond.peak(order + 1) * z.radius() + TINY;
+            let drift = beyond.peak(order + 1) * z.radius() + UNDERFLOW;
             at(z.middle())
                 .widened(drift)
                 .meet(Interval::ZERO.widened(beyond.peak(order)))

@@ -4,8 +4,8 @@ use super::scaling::scaled;
 use super::survey::Survey;
 use crate::data::{Block, Table};
 use celm_base::error::Result;
-use celm_fit::basis::{Basis, Scaling};
-use celm_fit::tune::{Rows, Sums};
+use celm_fit::basis::{HiddenLayer, Scaling};
+use celm_fit::tune::{NormalEquations, Rows};
 use rayon::prelude::*;
 
 /// The memory that blocks' sums may take while they wait to be added in order.
@@ -19,19 +19,19 @@ pub(super) struct EveryRow<'a> {
 }
 
 impl EveryRow<'_> {
-    pub fn sums(&self, basis: &Basis) -> Result<Sums> {
+    pub fn sums(&self, basis: &HiddenLayer) -> Result<NormalEquations> {
         let (survey, scaling) = (self.survey, self.scaling);
         let of_block = |block: &Block| {
             let inside = block
                 .rows()
                 .filter(|row| survey.outside.is_none() || survey.given.outsider(row).is_none());
-            Sums::new(basis, &scaled(scaling, inside))
+            NormalEquations::new(basis, &scaled(scaling, inside))
         };
-        let mut total = Sums::new(basis, &self.sample.select(&[]));
+        let mut total = NormalEquations::new(basis, &self.sample.select(&[]));
         let at_once = (WAITING_BYTES / size_of_val(total.gram.as_slice())).max(1);
         let mut add = |blocks: &[Block]| {
             for blocks in blocks.chunks(at_once) {
-                let parts: Vec<Sums> = blocks.par_iter().map(of_block).collect();
+                let parts: Vec<NormalEquations> = blocks.par_iter().map(of_block).collect();
                 parts.iter().for_each(|part| total.add(part));
             }
         };

@@ -13,7 +13,7 @@ use celm_fit::attempt::Setup;
 use celm_fit::basis::Scaling;
 use celm_fit::clock::{Clock, deadline};
 use celm_fit::constrain::{self, Task};
-use celm_fit::tune::{Plan, Sums};
+use celm_fit::tune::{NormalEquations, Plan};
 use celm_fit::{method, probes};
 use celm_proof::model::{Column, Provenance, f32_above, f32_below};
 use rand::SeedableRng;
@@ -44,19 +44,21 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
         sample: &folds.rows,
     };
     let sum_every_row = |basis: &_| every_row.sums(basis);
-    let wishes = method::wishes(settings);
+    let overrides = method::overrides(settings);
     let pool = clock.time(Phase::HiddenLayer, || {
         method::draw_pool(settings, &folds.rows, &mut rng)
     });
-    let plan = Plan::new(&folds, &pool, wishes, &mut rng);
+    let plan = Plan::new(&folds, &pool, overrides, &mut rng);
     let setup = Setup {
         settings,
         task: &task,
-        wishes,
+        overrides,
         folds: &folds,
         every_row: (!survey.is_complete()).then_some(&sum_every_row),
         guide: probes::guide(&task, &folds.rows, seed),
-        pool_sums: clock.time(Phase::Gram, || Sums::of_each(&pool, &plan.folds.parts())),
+        pool_sums: clock.time(Phase::Gram, || {
+            NormalEquations::of_each(&pool, &plan.folds.parts())
+        }),
         pool,
         plan,
     };

@@ -1,7 +1,7 @@
 //! Tells a log in time from a table or a shuffled file.
 
 use super::{Warning, WarningKind};
-use celm_fit::basis::Basis;
+use celm_fit::basis::HiddenLayer;
 use celm_fit::tune::{Rows, features};
 use nalgebra::DMatrix;
 
@@ -49,7 +49,11 @@ fn is_table(inputs: &DMatrix<f64>) -> bool {
 }
 
 /// `head` holds successive rows. A log's inputs all move smoothly; so may a table's, but its errors do not.
-pub(super) fn time_order(head: &Rows, basis: &Basis, read_out: &DMatrix<f64>) -> Option<Warning> {
+pub(super) fn time_order(
+    head: &Rows,
+    basis: &HiddenLayer,
+    read_out: &DMatrix<f64>,
+) -> Option<Warning> {
     let of_columns = |matrix: &DMatrix<f64>| -> Vec<f64> {
         matrix
             .as_slice()

@@ -1,10 +1,10 @@
 //! Cutting planes: solve, look for the worst points, make them samples, and solve again.
 
-use super::demand::Demand;
 use super::programme::Programme;
+use super::requirement::Requirement;
 use super::row::{Features, Row};
 use super::{Task, conflict};
-use crate::basis::Basis;
+use crate::basis::HiddenLayer;
 use celm_proof::hints::descent::Sample;
 use celm_proof::model::Network;
 use nalgebra::DMatrix;
@@ -20,10 +20,10 @@ const ROUNDS_BEFORE_DOUBT: u64 = 3;
 /// After this many rounds, what is still violated gets more slack each round.
 const PATIENCE: u64 = 10;
 
-/// A point at which one demand is enforced.
+/// A point at which one requirement is enforced.
 #[derive(Clone)]
-pub(crate) struct Site {
-    pub demand: usize,
+pub(crate) struct CutPoint {
+    pub requirement: usize,
     pub point: Vec<f64>,
     pub signs: Vec<f64>,
     pub multiplier: f64,
@@ -31,11 +31,11 @@ pub(crate) struct Site {
 
 pub(super) struct Cutting<'a> {
     pub task: &'a Task,
-    basis: &'a Basis,
+    basis: &'a HiddenLayer,
     pub features: Features<'a>,
     programme: Programme,
-    pub demands: Vec<Demand>,
-    pub sites: Vec<Site>,
+    pub requirements: Vec<Requirement>,
+    pub cut_points: Vec<CutPoint>,
     /// The latest read-out that the programme gave.
     pub read_out: DMatrix<f64>,
     pub round: u64,
@@ -44,9 +44,9 @@ pub(super) struct Cutting<'a> {
 impl<'a> Cutting<'a> {
     pub fn new(
         task: &'a Task,
-        basis: &'a Basis,
+        basis: &'a HiddenLayer,
         programme: Programme,
-        demands: Vec<Demand>,
+        requirements: Vec<Requirement>,
     ) -> Self {
         let (features, read_out) = (Features::new(task, basis), programme.free.clone());
         Self {
@@ -54,8 +54,8 @@ impl<'a> Cutting<'a> {
             basis,
             features,
             programme,
-            demands,
-            sites: Vec::new(),
+            requirements,
+            cut_points: Vec::new(),
             read_out,
             round: 0,
         }
@@ -68,134 +68,146 @@ impl<'a> Cutting<'a> {
     /// Keeps the samples, and changes what is minimised.
     pub fn replace_programme(&mut self, programme: Programme) {
         self.programme = programme;
-        let sites = std::mem::take(&mut self.sites);
-        self.add_sites(sites);
+        let cut_points = std::mem::take(&mut self.cut_points);
+        self.add_cut_points(cut_points);
     }
 
-    pub fn add_sites(&mut self, sites: Vec<Site>) {
-        let row = |site: &Site| {
+    pub fn add_cut_points(&mut self, cut_points: Vec<CutPoint>) {
+        let row = |cut_point: &CutPoint| {
             self.features.row(
-                &self.demands[site.demand].inequality,
-                &site.signs,
-                &site.point,
+                &self.requirements[cut_point.requirement].inequality,
+                &cut_point.signs,
+                &cut_point.point,
             )
         };
-        let rows: Vec<Row> = sites.par_iter().map(row).collect();
+        let rows: Vec<Row> = cut_points.par_iter().map(row).collect();
         self.programme.add(&rows);
-        self.sites.extend(sites);
+        self.cut_points.extend(cut_points);
     }
 
-    /// For each demand, low points that are below its threshold, lowest first.
+    /// For each requirement, low points that are below its threshold, lowest first.
     pub fn violations(&self, network: &Network) -> Vec<Vec<Sample>> {
-        let violations = self.demands.par_iter().enumerate().map(|(place, demand)| {
-            let (goal, outline) = (demand.goal(network), &demand.outline);
-            // Two demands can conflict only where both have samples, so they try each other's.
-            let binding = self.sites.iter().filter(|site| site.multiplier > 0.0);
-            let related = binding.filter(|site| demand.shares_output(&self.demands[site.demand]));
-            let (own, others): (Vec<_>, Vec<_>) = related.partition(|site| site.demand == place);
-            let borrowed = others
-                .iter()
-                .filter_map(|site| outline.pull_in(&site.point, &outline.cell, 0.0));
-            let borrowed: Vec<_> = borrowed.map(|point| goal.sample(point)).collect();
+        let violations = self
+            .requirements
+            .par_iter()
+            .enumerate()
+            .map(|(place, requirement)| {
+                let (goal, outline) = (requirement.goal(network), &requirement.outline);
+                // Two requirements can conflict only where both have samples, so they try each other's.
+                let binding = self
+                    .cut_points
+                    .iter()
+                    .filter(|cut_point| cut_point.multiplier > 0.0);
+                let related = binding.filter(|cut_point| {
+                    requirement.shares_output(&self.requirements[cut_point.requirement])
+                });
+                let (own, others): (Vec<_>, Vec<_>) =
+                    related.partition(|cut_point| cut_point.requirement == place);
+                let borrowed = others
+                    .iter()
+                    .filter_map(|cut_point| outline.pull_in(&cut_point.point, &outline.cell, 0.0));
+                let borrowed: Vec<_> = borrowed.map(|point| goal.sample(point)).collect();
 
-            let mut scattered = outline.scatter(SCATTERED_PER_INPUT * network.inputs(), self.round);
-            if scattered.is_empty() {
-                scattered.extend(outline.some_point());
-            }
-            let scattered: Vec<_> = scattered
-                .into_iter()
-                .map(|point| goal.sample(point))
-                .collect();
-            // A dip tends to come back beside the sample that closed it.
-            let starts = own
-                .iter()
-                .rev()
-                .take(2 * self.read_out.len())
-                .rev()
-                .map(|site| site.point.clone());
-            let fresh = goal
-                .thin_out(scattered.clone(), 0.15, DESCENTS)
-                .into_iter()
-                .map(|sample| sample.point);
-            let minima = starts
-                .chain(fresh)
-                .map(|start| goal.descend(start))
-                .collect();
-            let mut found = goal.thin_out(minima, 1e-3, DESCENTS + own.len());
-            found.extend(goal.thin_out(scattered, 0.15, EXTRA_SAMPLES));
-            found.extend(goal.thin_out(borrowed, 0.05, EXTRA_SAMPLES));
-            found.retain(|sample| sample.value < demand.threshold());
-            goal.thin_out(found, 0.0, usize::MAX)
-        });
+                let mut scattered =
+                    outline.scatter(SCATTERED_PER_INPUT * network.inputs(), self.round);
+                if scattered.is_empty() {
+                    scattered.extend(outline.some_point());
+                }
+                let scattered: Vec<_> = scattered
+                    .into_iter()
+                    .map(|point| goal.sample(point))
+                    .collect();
+                // A dip tends to come back beside the sample that closed it.
+                let starts = own
+                    .iter()
+                    .rev()
+                    .take(2 * self.read_out.len())
+                    .rev()
+                    .map(|cut_point| cut_point.point.clone());
+                let fresh = goal
+                    .thin_out(scattered.clone(), 0.15, DESCENTS)
+                    .into_iter()
+                    .map(|sample| sample.point);
+                let minima = starts
+                    .chain(fresh)
+                    .map(|start| goal.descend(start))
+                    .collect();
+                let mut found = goal.thin_out(minima, 1e-3, DESCENTS + own.len());
+                found.extend(goal.thin_out(scattered, 0.15, EXTRA_SAMPLES));
+                found.extend(goal.thin_out(borrowed, 0.05, EXTRA_SAMPLES));
+                found.retain(|sample| sample.value < requirement.threshold());
+                goal.thin_out(found, 0.0, usize::MAX)
+            });
         violations.collect()
     }
 
-    /// Makes samples of each demand's violations.
+    /// Makes samples of each requirement's violations.
     pub fn cut(&mut self, network: &Network, violations: Vec<Vec<Sample>>) {
         self.round += 1;
-        let mut sites = Vec::new();
+        let mut cut_points = Vec::new();
         for (place, samples) in violations
             .into_iter()
             .enumerate()
             .filter(|(_, samples)| !samples.is_empty())
         {
-            let demand = &mut self.demands[place];
+            let requirement = &mut self.requirements[place];
             let lowest = samples
                 .iter()
                 .map(|sample| sample.value)
                 .fold(f64::INFINITY, f64::min);
-            demand.note_violation(lowest);
+            requirement.note_violation(lowest);
             if self.round > PATIENCE {
-                demand.note_persistence(lowest);
+                requirement.note_persistence(lowest);
             }
-            let goal = demand.goal(network);
-            let site = |Sample { point, .. }| Site {
-                demand: place,
+            let goal = requirement.goal(network);
+            let cut_point = |Sample { point, .. }| CutPoint {
+                requirement: place,
                 signs: goal.signs(&point),
                 point,
                 multiplier: 0.0,
             };
-            sites.extend(samples.into_iter().map(site));
+            cut_points.extend(samples.into_iter().map(cut_point));
         }
-        self.add_sites(sites);
+        self.add_cut_points(cut_points);
     }
 
     /// Solves for the samples so far, with less slack if need be. False if there is no room.
     pub fn solve(&mut self) -> bool {
-        if self.round == ROUNDS_BEFORE_DOUBT && conflict::is_evident(self.task, &self.demands) {
+        if self.round == ROUNDS_BEFORE_DOUBT && conflict::is_evident(self.task, &self.requirements)
+        {
             return false;
         }
-        if self.solve_for(Demand::aim) {
+        if self.solve_for(Requirement::aim) {
             return true;
         }
-        let mut cramped = self.pulling_demands();
-        if !self.solve_for(Demand::least_aim) {
+        let mut cramped = self.pulling_requirements();
+        if !self.solve_for(Requirement::least_aim) {
             return false;
         }
         while Instant::now() < self.task.deadline
             && cramped
                 .iter()
-                .filter(|&&place| self.demands[place].narrow())
+                .filter(|&&place| self.requirements[place].narrow())
                 .count()
                 > 0
         {
-            if self.solve_for(Demand::aim) {
+            if self.solve_for(Requirement::aim) {
                 return true;
             }
-            cramped = self.pulling_demands();
+            cramped = self.pulling_requirements();
         }
         false
     }
 
-    fn solve_for(&mut self, aim: fn(&Demand) -> f64) -> bool {
+    fn solve_for(&mut self, aim: fn(&Requirement) -> f64) -> bool {
         let aims: Vec<_> = self
-            .sites
+            .cut_points
             .iter()
-            .map(|site| aim(&self.demands[site.demand]))
+            .map(|cut_point| aim(&self.requirements[cut_point.requirement]))
             .collect();
         let solution = self.programme.solve(&aims);
-        for (site, multiplier) in self.sites.iter_mut().zip(solution.multipliers) {
-            site.multiplier = multiplier;
+        for (cut_point, multiplier) in self.cut_points.iter_mut().zip(solution.multipliers) {
+            cut_point.multiplier = multiplier;
         }
         solution
             .read_out
@@ -205,19 +217,19 @@ impl<'a> Cutting<'a> {
 
     /// More samples seem to bind than there are weights, so the solver cannot tell them apart.
     pub fn is_blurred(&self) -> bool {
-        self.sites
+        self.cut_points
             .iter()
-            .filter(|site| site.multiplier > 0.0)
+            .filter(|cut_point| cut_point.multiplier > 0.0)
             .count()
             > 2 * self.read_out.len()
     }
 
-    /// The demands with a sample that binds, or that is part of a conflict.
-    pub fn pulling_demands(&self) -> std::collections::BTreeSet<usize> {
-        self.sites
+    /// The requirements with a sample that binds, or that is part of a conflict.
+    pub fn pulling_requirements(&self) -> std::collections::BTreeSet<usize> {
+        self.cut_points
             .iter()
-            .filter(|site| site.multiplier > 0.0)
-            .map(|site| site.demand)
+            .filter(|cut_point| cut_point.multiplier > 0.0)
+            .map(|cut_point| cut_point.requirement)
             .collect()
     }
 }

@@ -1,9 +1,9 @@
 //! The verdict and the advice for a fit that could not finish.
 
 use super::conflict::{self, Obstacle};
-use super::demand::Demand;
-use super::{Site, Task};
-use crate::basis::Basis;
+use super::requirement::Requirement;
+use super::{CutPoint, Task};
+use crate::basis::HiddenLayer;
 use celm_proof::outcome::{Proof, Verdict};
 use celm_proof::verify::OUT_OF_TIME;
 use std::collections::BTreeSet;
@@ -15,11 +15,11 @@ use std::time::Instant;
 pub(crate) fn explain_failure(
     proof: &mut Proof,
     task: &Task,
-    pool: &Basis,
-    demands: &[Demand],
-    sites: &[Site],
+    pool: &HiddenLayer,
+    requirements: &[Requirement],
+    cut_points: &[CutPoint],
 ) -> bool {
-    match conflict::find(task, pool, demands, sites) {
+    match conflict::find(task, pool, requirements, cut_points) {
         Some(Obstacle::Conflict(conflict)) => {
             give_up(proof, "the fit stopped at the conflict");
             for &place in &conflict.constraints {
@@ -37,7 +37,7 @@ pub(crate) fn explain_failure(
             ));
             false
         }
-        Some(Obstacle::Pinch(places)) => {
+        Some(Obstacle::TouchingBounds(places)) => {
             let (needed, advice) = match task.safety() > 0.0 {
                 true => (
                     " and the negative `tolerance`",
@@ -57,9 +57,11 @@ pub(crate) fn explain_failure(
             false
         }
         None => {
-            let pulling = sites.iter().filter(|site| site.multiplier > 0.0);
+            let pulling = cut_points
+                .iter()
+                .filter(|cut_point| cut_point.multiplier > 0.0);
             let places: BTreeSet<_> = pulling
-                .map(|site| demands[site.demand].constraint)
+                .map(|cut_point| requirements[cut_point.requirement].constraint)
                 .collect();
             let margins = places
                 .iter()

@@ -14,12 +14,14 @@ pub(super) struct Shortest {
 }
 
 /// `directions` has one column of unit length for each condition.
-pub(super) fn solve(directions: DMatrix<f64>, floors: &[f64]) -> Shortest {
-    let size = floors.iter().fold(0.0, |most: f64, &floor| most.max(floor));
+pub(super) fn solve(directions: DMatrix<f64>, lower_bounds: &[f64]) -> Shortest {
+    let size = lower_bounds
+        .iter()
+        .fold(0.0, |most: f64, &lower_bound| most.max(lower_bound));
     if size == 0.0 {
         return Shortest {
             step: Some(DVector::zeros(directions.nrows())),
-            multipliers: vec![0.0; floors.len()],
+            multipliers: vec![0.0; lower_bounds.len()],
         };
     }
     // The answer lies in the span of the directions, which is far smaller than the read-out.
@@ -33,7 +35,10 @@ pub(super) fn solve(directions: DMatrix<f64>, floors: &[f64]) -> Shortest {
             .collect::<Vec<_>>()
             .iter(),
     );
-    let limits: Vec<_> = floors.iter().map(|floor| -floor / size).collect();
+    let limits: Vec<_> = lower_bounds
+        .iter()
+        .map(|lower_bound| -lower_bound / size)
+        .collect();
     let settings = DefaultSettings {
         verbose: false,
         equilibrate_enable: false,
@@ -41,13 +46,13 @@ pub(super) fn solve(directions: DMatrix<f64>, floors: &[f64]) -> Shortest {
         ..Default::default()
     };
     let (identity, no_slope) = (CscMatrix::identity(variables), vec![0.0; variables]);
-    let cones = [NonnegativeConeT(floors.len())];
+    let cones = [NonnegativeConeT(lower_bounds.len())];
     let Ok(mut solver) =
         DefaultSolver::new(&identity, &no_slope, &conditions, &limits, &cones, settings)
     else {
         return Shortest {
             step: None,
-            multipliers: vec![0.0; floors.len()],
+            multipliers: vec![0.0; lower_bounds.len()],
         };
     };
     solver.solve();

@@ -4,28 +4,28 @@
 
 mod conflict;
 mod cutting;
-pub(crate) mod demand;
 mod failure;
 mod least_distance;
 pub(crate) mod programme;
+pub(crate) mod requirement;
 mod rounds;
 pub mod row;
 mod task;
 
-pub(crate) use cutting::Site;
+pub(crate) use cutting::CutPoint;
 pub(crate) use failure::{explain_failure, give_up};
 pub use task::Task;
 
-use crate::basis::{Basis, RidgeProblem};
+use crate::basis::{HiddenLayer, RidgeProblem};
 use celm_base::error::Result;
 use celm_proof::constraint::Inequality;
 use celm_proof::model::Model;
 use celm_proof::outcome::{Breach, Proof};
 use celm_proof::verify::{OUT_OF_TIME, prove};
 use cutting::Cutting;
-use demand::Demand;
 use nalgebra::{DMatrix, DVector};
 use programme::Programme;
+use requirement::Requirement;
 use rounds::{Ending, Rounds};
 use row::Features;
 use std::collections::BTreeSet;
@@ -38,21 +38,26 @@ pub(crate) struct Sampled {
     /// False if these neurons cannot meet the constraints.
     pub feasible: bool,
     /// How the constraints pull on the fit.
-    pub pull: Pull,
+    pub pull: Multipliers,
 }
 
 /// The binding samples and their multipliers.
-pub(crate) struct Pull(Vec<(Inequality, Site)>);
+pub(crate) struct Multipliers(Vec<(Inequality, CutPoint)>);
 
-impl Pull {
+impl Multipliers {
     fn of(cutting: &Cutting<'_>) -> Self {
-        let binding = cutting.sites.iter().filter(|site| site.multiplier > 0.0);
+        let binding = cutting
+            .cut_points
+            .iter()
+            .filter(|cut_point| cut_point.multiplier > 0.0);
         Self(
             binding
-                .map(|site| {
+                .map(|cut_point| {
                     (
-                        cutting.demands[site.demand].inequality.clone(),
-                        site.clone(),
+                        cutting.requirements[cut_point.requirement]
+                            .inequality
+                            .clone(),
+                        cut_point.clone(),
                     )
                 })
                 .collect(),
@@ -64,15 +69,15 @@ impl Pull {
     /// At the constrained optimum, (gram + penalty)·read_out = cross + pull. For a neuron that is
     /// not yet in the fit, cross + pull − gram·read_out thus says how much it would help. If the
     /// constraints could not be met, only the direction counts.
-    pub fn on(&self, task: &Task, basis: &Basis) -> DMatrix<f64> {
+    pub fn on(&self, task: &Task, basis: &HiddenLayer) -> DMatrix<f64> {
         let features = Features::new(task, basis);
         self.0.iter().fold(
             DMatrix::zeros(features.count(), task.outputs.len()),
-            |sum, (inequality, site)| {
+            |sum, (inequality, cut_point)| {
                 sum + features
-                    .row(inequality, &site.signs, &site.point)
+                    .row(inequality, &cut_point.signs, &cut_point.point)
                     .matrix(features.count())
-                    * site.multiplier
+                    * cut_point.multiplier
             },
         )
     }
@@ -103,7 +108,7 @@ pub(crate) fn needs_shape_neurons(task: &Task) -> bool {
 ///
 /// Each stays in σ's left tail, where no derivative up to the order in question changes sign.
 /// Its steepness makes that derivative's least value as large as it can be.
-pub(crate) fn shape_neurons(task: &Task) -> Basis {
+pub(crate) fn shape_neurons(task: &Task) -> HiddenLayer {
     let higher = task
         .derivatives()
         .filter(|derivative| derivative.order() > 1);
@@ -114,7 +119,7 @@ pub(crate) fn shape_neurons(task: &Task) -> Basis {
         .collect();
     let order = |neuron: usize| f64::from(shapes[neuron].iter().sum::<u8>());
     let weight = |neuron: usize, input: usize| 0.5 * f64::from(shapes[neuron][input]);
-    Basis {
+    HiddenLayer {
         weights: DMatrix::from_fn(shapes.len(), task.inputs.len(), weight),
         bias: DVector::from_fn(shapes.len(), |neuron, _| {
             -order(neuron) * (0.5 + std::f64::consts::LN_2)
@@ -124,10 +129,14 @@ pub(crate) fn shape_neurons(task: &Task) -> Basis {
 }
 
 /// A quick constrained read-out, for comparing hidden layers.
-pub(crate) fn fit_sampled(task: &Task, basis: &Basis, ridge: &RidgeProblem) -> Result<Sampled> {
+pub(crate) fn fit_sampled(
+    task: &Task,
+    basis: &HiddenLayer,
+    ridge: &RidgeProblem,
+) -> Result<Sampled> {
     const ROUNDS: u64 = 8;
-    let demands = Demand::all(task, &task.relaxed_constraints()?)?;
-    let mut cutting = Cutting::new(task, basis, Programme::new(ridge)?, demands);
+    let requirements = Requirement::all(task, &task.relaxed_constraints()?)?;
+    let mut cutting = Cutting::new(task, basis, Programme::new(ridge)?, requirements);
     let mut feasible = true;
     while feasible && cutting.round < ROUNDS && Instant::now() < task.deadline {
         let network = cutting.network();
@@ -139,7 +148,7 @@ pub(crate) fn fit_sampled(task: &Task, basis: &Basis, ridge: &RidgeProblem) -> R
         feasible = cutting.solve();
     }
     Ok(Sampled {
-        pull: Pull::of(&cutting),
+        pull: Multipliers::of(&cutting),
         read_out: cutting.read_out,
         feasible,
     })
@@ -148,18 +157,18 @@ pub(crate) fn fit_sampled(task: &Task, basis: &Basis, ridge: &RidgeProblem) -> R
 /// For each constraint, the worst violation that a search finds in this read-out, if any.
 pub fn breaches(
     task: &Task,
-    basis: &Basis,
+    basis: &HiddenLayer,
     read_out: &DMatrix<f64>,
 ) -> Result<Vec<Option<Breach>>> {
     const SCATTERED: usize = 256;
     const DESCENTS: usize = 6;
     let network = task.network(basis, read_out);
     let mut worst: Vec<Option<Breach>> = vec![None; task.constraints.len()];
-    for demand in Demand::all(task, &task.relaxed_constraints()?)? {
-        let known = &mut worst[demand.constraint];
-        for sample in demand
+    for requirement in Requirement::all(task, &task.relaxed_constraints()?)? {
+        let known = &mut worst[requirement.constraint];
+        for sample in requirement
             .goal(&network)
-            .low_points(demand.outline.scatter(SCATTERED, 0), DESCENTS)
+            .low_points(requirement.outline.scatter(SCATTERED, 0), DESCENTS)
         {
             if -sample.value > known.as_ref().map_or(0.0, |breach| breach.violation) {
                 *known = Some(Breach::new(sample.point, -sample.value));
@@ -172,14 +181,14 @@ pub fn breaches(
 /// The constrained read-out and its proof. `infeasible` is said of `pool` and `basis` together.
 pub(crate) fn fit_and_prove(
     task: &Task,
-    basis: &Basis,
+    basis: &HiddenLayer,
     ridge: &RidgeProblem,
-    pool: &Basis,
+    pool: &HiddenLayer,
 ) -> Result<Enforced> {
     let constraints = task.relaxed_constraints()?;
-    let demands = Demand::all(task, &constraints)?;
+    let requirements = Requirement::all(task, &constraints)?;
     let mut rounds = Rounds::new(
-        Cutting::new(task, basis, Programme::new(ridge)?, demands),
+        Cutting::new(task, basis, Programme::new(ridge)?, requirements),
         basis,
         ridge,
     );
@@ -206,9 +215,9 @@ pub(crate) fn fit_and_prove(
     let (mut proof, model) = prove(&candidate, &constraints, task.safety(), deadline)?;
     let proof_time = proof_time + start.elapsed();
 
-    let binding = cutting.pulling_demands();
-    for (place, demand) in cutting.demands.iter().enumerate() {
-        let outcome = &mut proof.constraints[demand.constraint];
+    let binding = cutting.pulling_requirements();
+    for (place, requirement) in cutting.requirements.iter().enumerate() {
+        let outcome = &mut proof.constraints[requirement.constraint];
         *outcome.binding.get_or_insert(false) |= binding.contains(&place);
     }
     let mut needs_more_neurons = false;
@@ -220,8 +229,8 @@ pub(crate) fn fit_and_prove(
                 &mut proof,
                 task,
                 &joined(pool, basis),
-                &cutting.demands,
-                &cutting.sites,
+                &cutting.requirements,
+                &cutting.cut_points,
             );
         }
     }
@@ -238,8 +247,8 @@ pub(crate) fn fit_and_prove(
 }
 
 /// The neurons of `pool`, and those of `kept` that it lacks.
-fn joined(pool: &Basis, kept: &Basis) -> Basis {
-    let neurons = |basis: &Basis| {
+fn joined(pool: &HiddenLayer, kept: &HiddenLayer) -> HiddenLayer {
+    let neurons = |basis: &HiddenLayer| {
         let rows = basis.weights.row_iter().zip(&basis.bias);
         rows.map(|(weights, &bias)| (weights.into_owned(), bias))
             .collect::<Vec<_>>()
@@ -250,7 +259,7 @@ fn joined(pool: &Basis, kept: &Basis) -> Basis {
         .filter(|neuron| !all.contains(neuron))
         .collect();
     all.extend(added);
-    Basis {
+    HiddenLayer {
         weights: DMatrix::from_fn(all.len(), kept.inputs(), |neuron, input| {
             all[neuron].0[input]
         }),

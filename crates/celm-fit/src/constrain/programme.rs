@@ -102,15 +102,18 @@ impl Programme {
 
     /// The best read-out with which each row, in the order added, is at least its aim.
     pub fn solve(&mut self, aims: &[f64]) -> Solution {
-        let floors: Vec<_> = self
+        let lower_bounds: Vec<_> = self
             .conditions
             .iter()
             .zip(aims)
             .map(|(c, aim)| (aim - c.at_free) / c.length)
             .collect();
-        let mut multipliers = vec![0.0; floors.len()];
+        let mut multipliers = vec![0.0; lower_bounds.len()];
         // A row that no weight moves, and that is not met.
-        if let Some(stuck) = floors.iter().position(|&floor| floor == f64::INFINITY) {
+        if let Some(stuck) = lower_bounds
+            .iter()
+            .position(|&lower_bound| lower_bound == f64::INFINITY)
+        {
             multipliers[stuck] = 1.0;
             return Solution {
                 read_out: None,
@@ -120,7 +123,7 @@ impl Programme {
         let groups = self.independent_groups();
         let solved: Vec<_> = groups
             .par_iter()
-            .map(|&group| self.solve_group(group, &floors))
+            .map(|&group| self.solve_group(group, &lower_bounds))
             .collect();
         let feasible = solved.iter().all(|(step, _)| step.is_some());
         let mut total = DMatrix::zeros(self.free.nrows(), self.free.ncols());
@@ -132,9 +135,9 @@ impl Programme {
             for (place, multiplier) in tried {
                 let condition = &mut self.conditions[place];
                 multipliers[place] = multiplier / condition.length;
-                let spare = step
-                    .as_ref()
-                    .map_or(0.0, |step| condition.direction.dot(step) - floors[place]);
+                let spare = step.as_ref().map_or(0.0, |step| {
+                    condition.direction.dot(step) - lower_bounds[place]
+                });
                 condition.is_tried = multiplier > 0.0 || spare < NEARLY_BINDING * length;
             }
             total += step.unwrap_or_else(|| total.scale(0.0));
@@ -167,13 +170,17 @@ impl Programme {
     }
 
     /// Solves for the conditions that bound last time, and adds others as they prove to be broken.
-    fn solve_group(&self, group: u16, floors: &[f64]) -> (Option<DMatrix<f64>>, Vec<(usize, f64)>) {
+    fn solve_group(
+        &self,
+        group: u16,
+        lower_bounds: &[f64],
+    ) -> (Option<DMatrix<f64>>, Vec<(usize, f64)>) {
         let (features, outputs) = self.free.shape();
         let outputs: Vec<_> = (0..outputs)
             .filter(|output| group >> output & 1 == 1)
             .collect();
         let members =
-            (0..floors.len()).filter(|&place| self.conditions[place].outputs & group != 0);
+            (0..lower_bounds.len()).filter(|&place| self.conditions[place].outputs & group != 0);
         let (mut tried, mut waiting): (Vec<_>, Vec<_>) =
             members.partition(|&place| self.conditions[place].is_tried);
         loop {
@@ -185,12 +192,14 @@ impl Programme {
             });
             let directions =
                 DMatrix::from_iterator(features * outputs.len(), tried.len(), entries.copied());
-            let tried_floors: Vec<_> = tried.iter().map(|&place| floors[place]).collect();
-            let Shortest { step, multipliers } = least_distance::solve(directions, &tried_floors);
+            let tried_lower_bounds: Vec<_> =
+                tried.iter().map(|&place| lower_bounds[place]).collect();
+            let Shortest { step, multipliers } =
+                least_distance::solve(directions, &tried_lower_bounds);
             let step = step.map(|step| self.spread(&step, &outputs));
             let is_broken = |place: &mut usize| {
                 step.as_ref().is_some_and(|step| {
-                    self.conditions[*place].direction.dot(step) < floors[*place]
+                    self.conditions[*place].direction.dot(step) < lower_bounds[*place]
                 })
             };
             let broken: Vec<_> = waiting.extract_if(.., is_broken).collect();

@@ -1,9 +1,9 @@
 //! Alternates between the programme and the prover until a read-out can be proved.
 
 use super::cutting::Cutting;
-use super::demand::Demand;
 use super::programme::Programme;
-use crate::basis::{Basis, RidgeProblem};
+use super::requirement::Requirement;
+use crate::basis::{HiddenLayer, RidgeProblem};
 use celm_base::error::Result;
 use celm_proof::enclose::{cost_of_cell, examine};
 use celm_proof::hints::descent::Sample;
@@ -21,7 +21,7 @@ const MAX_RETRIES: i32 = 5;
 const SHORTFALLS_PER_SEARCH: usize = 8;
 /// One attempt at a proof may take this part of the time limit, counted in cells.
 const BUDGET_SHARE: f64 = 0.1;
-/// A first pass with this part of the budget finds most violations, and closes easy demands.
+/// A first pass with this part of the budget finds most violations, and closes easy requirements.
 const FIRST_PASS: f64 = 1.0 / 16.0;
 const LEAST_CELLS: u64 = 64;
 
@@ -36,23 +36,23 @@ pub(super) enum Ending {
 
 pub(super) struct Rounds<'a> {
     pub cutting: Cutting<'a>,
-    basis: &'a Basis,
+    basis: &'a HiddenLayer,
     ridge: &'a RidgeProblem,
     pub before_purchase: Option<DMatrix<f64>>,
     purchases: i32,
     pub proof_time: Duration,
 }
 
-/// What the prover made of one demand.
+/// What the prover made of one requirement.
 enum Attempt {
     Closed,
     Violated(Vec<Sample>),
-    /// The cells ran out, with the lowest floor this far below the target.
+    /// The cells ran out, with the lowest lower bound this far below the target.
     TooCostly(f64),
 }
 
 impl<'a> Rounds<'a> {
-    pub fn new(cutting: Cutting<'a>, basis: &'a Basis, ridge: &'a RidgeProblem) -> Self {
+    pub fn new(cutting: Cutting<'a>, basis: &'a HiddenLayer, ridge: &'a RidgeProblem) -> Self {
         Self {
             cutting,
             basis,
@@ -121,21 +121,24 @@ impl<'a> Rounds<'a> {
         let Some(rounding) = Rounding::derive(network) else {
             return;
         };
-        for demand in &mut self.cutting.demands {
-            let needed = online_check::margin(&demand.inequality, &rounding, &network.domain);
+        for requirement in &mut self.cutting.requirements {
+            let needed = online_check::margin(&requirement.inequality, &rounding, &network.domain);
             // Following each small fall would keep the samples moving.
-            if needed > demand.margin || needed < 0.5 * demand.margin {
-                demand.margin = needed;
+            if needed > requirement.margin || needed < 0.5 * requirement.margin {
+                requirement.margin = needed;
             }
         }
     }
 
     fn attempt_proof(&mut self, network: &Network) -> Vec<Attempt> {
         let start = Instant::now();
-        let (task, demands) = (self.cutting.task, &self.cutting.demands);
+        let (task, requirements) = (self.cutting.task, &self.cutting.requirements);
         let budget = BUDGET_SHARE * task.time_limit.as_nanos() as f64;
         let attempt = |place: usize, budget: f64| {
-            let (goal, target) = (demands[place].goal(network), demands[place].target());
+            let (goal, target) = (
+                requirements[place].goal(network),
+                requirements[place].target(),
+            );
             let cells = ((budget / cost_of_cell(&goal)) as u64).max(LEAST_CELLS);
             let limits = Limits {
                 cells,
@@ -146,7 +149,7 @@ impl<'a> Rounds<'a> {
             if found.open.is_none() {
                 Attempt::Closed
             } else if found.shortfalls.is_empty() {
-                Attempt::TooCostly(target - found.floor)
+                Attempt::TooCostly(target - found.lower_bound)
             } else {
                 let minima = found
                     .shortfalls
@@ -155,8 +158,8 @@ impl<'a> Rounds<'a> {
                 Attempt::Violated(goal.thin_out(minima.collect(), 1e-6, usize::MAX))
             }
         };
-        let first_budget = FIRST_PASS * budget / demands.len() as f64;
-        let mut attempts: Vec<_> = (0..demands.len())
+        let first_budget = FIRST_PASS * budget / requirements.len() as f64;
+        let mut attempts: Vec<_> = (0..requirements.len())
             .into_par_iter()
             .map(|place| attempt(place, first_budget))
             .collect();
@@ -185,9 +188,9 @@ impl<'a> Rounds<'a> {
         self.begin_purchase();
         let mut margin_suffices = self.purchases == 1;
         for &(place, deficit) in deficits {
-            let demand = &mut self.cutting.demands[place];
-            let affordable = MARGIN_PER_PURCHASE * f64::from(self.purchases) * demand.scale;
-            demand.widen_to((2.0 * deficit).min(affordable));
+            let requirement = &mut self.cutting.requirements[place];
+            let affordable = MARGIN_PER_PURCHASE * f64::from(self.purchases) * requirement.scale;
+            requirement.widen_to((2.0 * deficit).min(affordable));
             margin_suffices &= 2.0 * deficit <= affordable;
         }
         if margin_suffices {
@@ -202,17 +205,17 @@ impl<'a> Rounds<'a> {
             .get_or_insert_with(|| self.cutting.read_out.clone());
         self.purchases += 1;
         self.cutting
-            .demands
+            .requirements
             .iter_mut()
-            .for_each(Demand::allow_slack);
+            .for_each(Requirement::allow_slack);
     }
 
     fn highest_order(&self) -> usize {
         let derivatives = self
             .cutting
-            .demands
+            .requirements
             .iter()
-            .flat_map(|demand| demand.inequality.derivatives());
+            .flat_map(|requirement| requirement.inequality.derivatives());
         derivatives
             .map(|derivative| derivative.order())
             .max()

@@ -1,10 +1,10 @@
 //! An inequality at one point, as a linear condition on the read-out.
 
 use super::Task;
-use crate::basis::Basis;
+use crate::basis::HiddenLayer;
 use celm_proof::cell::Affine;
 use celm_proof::constraint::Inequality;
-use celm_proof::goal::{Frame, Ridge};
+use celm_proof::goal::{Frame, NeuronTerm};
 use celm_proof::interval::Interval;
 use celm_proof::sigmoid;
 use nalgebra::DMatrix;
@@ -24,11 +24,11 @@ pub(crate) struct Features<'a> {
     task: &'a Task,
     first_neuron: usize,
     centre: Vec<f64>,
-    neurons: Vec<Ridge>,
+    neurons: Vec<NeuronTerm>,
 }
 
 impl<'a> Features<'a> {
-    pub fn new(task: &'a Task, basis: &Basis) -> Self {
+    pub fn new(task: &'a Task, basis: &HiddenLayer) -> Self {
         let network = task.hidden_layer(basis);
         Self {
             task,
@@ -37,7 +37,7 @@ impl<'a> Features<'a> {
             neurons: network
                 .neurons
                 .iter()
-                .map(|neuron| Ridge::new(neuron, 0, Vec::new()))
+                .map(|neuron| NeuronTerm::new(neuron, 0, Vec::new()))
                 .collect(),
         }
     }

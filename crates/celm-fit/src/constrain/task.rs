@@ -1,6 +1,6 @@
 //! What is to be enforced, and how a read-out in the fit's coordinates becomes a model.
 
-use crate::basis::{Basis, Scaling};
+use crate::basis::{HiddenLayer, Scaling};
 use celm_base::error::Result;
 use celm_proof::constraint::{Constraint, Derivative, Inequality};
 use celm_proof::model::{Column, Model, Network, Neuron, Provenance, STEPS};
@@ -53,7 +53,7 @@ impl Task {
     }
 
     /// An unproved model from a read-out, which has a row per feature and a column per output.
-    pub fn model(&self, basis: &Basis, read_out: &DMatrix<f64>) -> Result<Model> {
+    pub fn model(&self, basis: &HiddenLayer, read_out: &DMatrix<f64>) -> Result<Model> {
         Model::new(
             &self.inputs,
             &self.outputs,
@@ -63,7 +63,7 @@ impl Task {
     }
 
     /// The hidden layer in f32, with a read-out of zero.
-    pub fn hidden_layer(&self, basis: &Basis) -> Network {
+    pub fn hidden_layer(&self, basis: &HiddenLayer) -> Network {
         let (scaling, outputs) = (&self.scaling, self.outputs.len());
         let mut network = Network::zero(&scaling.domain, outputs, self.activation);
         let centre = self.scaled_centre(&network);
@@ -86,7 +86,7 @@ impl Task {
         network
     }
 
-    pub fn network(&self, basis: &Basis, read_out: &DMatrix<f64>) -> Network {
+    pub fn network(&self, basis: &HiddenLayer, read_out: &DMatrix<f64>) -> Network {
         let mut network = self.hidden_layer(basis);
         let centre = self.scaled_centre(&network);
         for (output, weights) in read_out.column_iter().enumerate() {

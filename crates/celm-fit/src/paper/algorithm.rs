@@ -6,11 +6,11 @@
 use super::sampler::Sampler;
 use super::taylor::examine;
 use super::watch::Watch;
-use crate::basis::{Basis, RidgeProblem};
-use crate::constrain::demand::Demand;
+use crate::basis::{HiddenLayer, RidgeProblem};
 use crate::constrain::programme::Programme;
+use crate::constrain::requirement::Requirement;
 use crate::constrain::row::Features;
-use crate::constrain::{Enforced, Site, Task, explain_failure, give_up};
+use crate::constrain::{CutPoint, Enforced, Task, explain_failure, give_up};
 use crate::settings::PaperSettings;
 use celm_base::error::Result;
 use celm_proof::constraint::Constraint;
@@ -45,11 +45,11 @@ pub struct Round {
 
 struct Learner<'a> {
     task: &'a Task,
-    basis: &'a Basis,
+    basis: &'a HiddenLayer,
     features: Features<'a>,
     programme: Programme,
     watches: Vec<Watch<'a>>,
-    sites: Vec<Site>,
+    cut_points: Vec<CutPoint>,
     read_out: DMatrix<f64>,
     network: Network,
     rounds: Vec<Round>,
@@ -62,7 +62,7 @@ type Samples = Vec<Vec<Vec<f64>>>;
 /// The read-out by the paper's method, its proof, and the fits on the way.
 pub fn enforce(
     task: &Task,
-    basis: &Basis,
+    basis: &HiddenLayer,
     ridge: &RidgeProblem,
     settings: &PaperSettings,
 ) -> Result<(Enforced, Vec<Round>)> {
@@ -75,8 +75,15 @@ pub fn enforce(
     for outcome in &mut proof.constraints {
         outcome.binding = Some(false);
     }
-    for site in learner.sites.iter().filter(|site| site.multiplier > 0.0) {
-        proof.constraints[learner.watches[site.demand].demand.constraint].binding = Some(true);
+    for cut_point in learner
+        .cut_points
+        .iter()
+        .filter(|cut_point| cut_point.multiplier > 0.0)
+    {
+        proof.constraints[learner.watches[cut_point.requirement]
+            .requirement
+            .constraint]
+            .binding = Some(true);
     }
     let enforced = Enforced {
         proof,
@@ -92,14 +99,14 @@ pub fn enforce(
 impl<'a> Learner<'a> {
     fn new(
         task: &'a Task,
-        basis: &'a Basis,
+        basis: &'a HiddenLayer,
         ridge: &RidgeProblem,
         settings: &'a PaperSettings,
     ) -> Result<Self> {
         let programme = Programme::new(ridge)?;
-        let watch = |(place, demand)| {
+        let watch = |(place, requirement)| {
             Watch::new(
-                demand,
+                requirement,
                 Sampler::new(settings, task.deadline, task.provenance.seed, place),
             )
         };
@@ -109,12 +116,12 @@ impl<'a> Learner<'a> {
             basis,
             features: Features::new(task, basis),
             programme,
-            watches: Demand::all(task, &task.constraints)?
+            watches: Requirement::all(task, &task.constraints)?
                 .into_iter()
                 .enumerate()
                 .map(watch)
                 .collect(),
-            sites: Vec::new(),
+            cut_points: Vec::new(),
             network: task.network(basis, &read_out),
             rounds: vec![Round {
                 samples: Vec::new(),
@@ -152,10 +159,10 @@ impl<'a> Learner<'a> {
             if self.is_late() {
                 return Ok(Err(OUT_OF_TIME));
             }
-            if aims_rose && self.sites.is_empty() {
+            if aims_rose && self.cut_points.is_empty() {
                 continue;
             }
-            let rows = self.sites.len() + samples.iter().map(Vec::len).sum::<usize>();
+            let rows = self.cut_points.len() + samples.iter().map(Vec::len).sum::<usize>();
             if self.rounds.len() > MAX_ROUNDS || rows * self.read_out.len() > MAX_ENTRIES {
                 return Ok(Err(OUT_OF_SAMPLES));
             }
@@ -190,8 +197,11 @@ impl<'a> Learner<'a> {
         };
         let mut rose = false;
         for watch in &mut self.watches {
-            let margin =
-                online_check::margin(&watch.demand.inequality, &rounding, &self.network.domain);
+            let margin = online_check::margin(
+                &watch.requirement.inequality,
+                &rounding,
+                &self.network.domain,
+            );
             rose |= watch.make_room(margin, self.task.tolerance);
         }
         rose
@@ -244,7 +254,7 @@ impl<'a> Learner<'a> {
     /// For each inequality, where the proof of its constraint failed, if it did.
     fn open_points(&self, proof: &Proof) -> Vec<Option<Vec<f64>>> {
         let open = |watch: &Watch<'_>| {
-            let outcome = &proof.constraints[watch.demand.constraint];
+            let outcome = &proof.constraints[watch.requirement.constraint];
             (outcome.verdict != Verdict::Proved)
                 .then(|| outcome.witness.as_ref().unwrap_or(&outcome.near).clone())
         };
@@ -268,18 +278,21 @@ impl<'a> Learner<'a> {
     /// As in Eq. 4, a sample binds every inequality that applies there, but for those on other
     /// outputs. So a contradiction shows at once.
     fn add(&mut self, samples: &Samples) {
-        let first = self.sites.len();
+        let first = self.cut_points.len();
         for place in 0..self.watches.len() {
             let is_related = |&other: &usize| {
                 other == place
                     || self.watches[place]
-                        .demand
-                        .shares_output(&self.watches[other].demand)
+                        .requirement
+                        .shares_output(&self.watches[other].requirement)
             };
             let sampled = (0..samples.len()).filter(|&other| !samples[other].is_empty());
             let related: Vec<_> = sampled.filter(is_related).collect();
             let watch = &mut self.watches[place];
-            let (goal, outline) = (watch.demand.goal(&self.network), &watch.demand.outline);
+            let (goal, outline) = (
+                watch.requirement.goal(&self.network),
+                &watch.requirement.outline,
+            );
             for (other, point) in related
                 .into_iter()
                 .flat_map(|other| samples[other].iter().map(move |point| (other, point)))
@@ -288,8 +301,8 @@ impl<'a> Learner<'a> {
                 if other == place
                     || outline.pull_in(point, &outline.cell, 0.0).as_ref() == Some(point)
                 {
-                    self.sites.push(Site {
-                        demand: place,
+                    self.cut_points.push(CutPoint {
+                        requirement: place,
                         signs: goal.signs(point),
                         point: point.clone(),
                         multiplier: 0.0,
@@ -297,42 +310,43 @@ impl<'a> Learner<'a> {
                 }
             }
         }
-        let row = |site: &Site| {
+        let row = |cut_point: &CutPoint| {
             self.features.row(
-                &self.watches[site.demand].demand.inequality,
-                &site.signs,
-                &site.point,
+                &self.watches[cut_point.requirement].requirement.inequality,
+                &cut_point.signs,
+                &cut_point.point,
             )
         };
-        let rows: Vec<_> = self.sites[first..].par_iter().map(row).collect();
+        let rows: Vec<_> = self.cut_points[first..].par_iter().map(row).collect();
         self.programme.add(&rows);
     }
 
     /// Eq. 3 and 4. False if no read-out meets the samples.
     fn solve(&mut self) -> bool {
         let aims: Vec<_> = self
-            .sites
+            .cut_points
             .iter()
-            .map(|site| self.watches[site.demand].aim)
+            .map(|cut_point| self.watches[cut_point.requirement].aim)
             .collect();
         let solution = self.programme.solve(&aims);
-        for (site, multiplier) in self.sites.iter_mut().zip(solution.multipliers) {
-            site.multiplier = multiplier;
+        for (cut_point, multiplier) in self.cut_points.iter_mut().zip(solution.multipliers) {
+            cut_point.multiplier = multiplier;
         }
         let Some(read_out) = solution.read_out else {
             return false;
         };
         (self.network, self.read_out) = (self.task.network(self.basis, &read_out), read_out);
         for (place, watch) in self.watches.iter_mut().enumerate() {
-            let goal = watch.demand.goal(&self.network);
+            let goal = watch.requirement.goal(&self.network);
             let binding = self
-                .sites
+                .cut_points
                 .iter()
-                .filter(|site| site.demand == place && site.multiplier > 0.0);
+                .filter(|cut_point| cut_point.requirement == place && cut_point.multiplier > 0.0);
             // Where an `abs` has changed sign, the sample's row no longer speaks for the inequality.
-            let current = binding.filter(|site| goal.signs(&site.point) == site.signs);
+            let current =
+                binding.filter(|cut_point| goal.signs(&cut_point.point) == cut_point.signs);
             watch.drift = current
-                .map(|site| watch.aim - goal.sample(site.point.clone()).value)
+                .map(|cut_point| watch.aim - goal.sample(cut_point.point.clone()).value)
                 .fold(0.0, f64::max);
         }
         true
@@ -343,8 +357,14 @@ impl<'a> Learner<'a> {
         // No cells are spent: this proof only shows where the last candidate stands.
         let mut proof = self.verify(relaxed, Instant::now())?;
         if !self.is_late() {
-            let demands = Demand::all(self.task, relaxed)?;
-            explain_failure(&mut proof, self.task, self.basis, &demands, &self.sites);
+            let requirements = Requirement::all(self.task, relaxed)?;
+            explain_failure(
+                &mut proof,
+                self.task,
+                self.basis,
+                &requirements,
+                &self.cut_points,
+            );
         }
         if proof.verdict != Verdict::Infeasible {
             give_up(&mut proof, reason);

@@ -42,13 +42,13 @@ pub fn map_cells(model: &Model, constraint: &str, depth: usize) -> Result<Vec<Ce
         }
         let holds = if goals
             .iter()
-            .all(|goal| taylor::examine(goal, &cell, 0.0).floor >= 0.0)
+            .all(|goal| taylor::examine(goal, &cell, 0.0).lower_bound >= 0.0)
         {
             Some(true)
         } else {
             goals
                 .iter()
-                .any(|goal| taylor::ceiling(goal, &cell) < 0.0)
+                .any(|goal| taylor::upper_bound(goal, &cell) < 0.0)
                 .then_some(false)
         };
         if holds.is_some() || level >= depth.min(MAX_DEPTH) || axes.is_empty() {

@@ -15,12 +15,12 @@ pub(super) struct Quadratic {
 }
 
 /// A lower bound, and a point of the cube where the polynomial is near it.
-pub(super) struct Floor {
+pub(super) struct LowerBound {
     pub value: f64,
     pub at: Vec<f64>,
 }
 
-impl Floor {
+impl LowerBound {
     pub fn lower(self, other: Self) -> Self {
         if self.value <= other.value {
             self
@@ -54,14 +54,17 @@ impl Quadratic {
     /// Encloses the polynomial on the cube.
     pub fn range(&self) -> Interval {
         let zero = Self::affine(&vec![0.0; self.slopes.len() + 1], 0.0);
-        Interval::new(self.floor().value, -zero.plus(-1.0, self).floor().value)
+        Interval::new(
+            self.lower_bound().value,
+            -zero.plus(-1.0, self).lower_bound().value,
+        )
     }
 
     /// The least value on the cube. It is exact unless a minimum lies inside along several inputs.
-    pub fn floor(&self) -> Floor {
+    pub fn lower_bound(&self) -> LowerBound {
         let inputs = self.slopes.len();
         self.clone()
-            .floor_along((0..inputs).collect(), vec![0.0; inputs], MAX_FORKS)
+            .lower_bound_along((0..inputs).collect(), vec![0.0; inputs], MAX_FORKS)
     }
 
     fn bend(&self, k: usize, l: usize) -> Interval {
@@ -69,7 +72,12 @@ impl Quadratic {
     }
 
     /// The inputs that are not `free` have been replaced by their values in `at`.
-    fn floor_along(mut self, mut free: Vec<usize>, mut at: Vec<f64>, forks: usize) -> Floor {
+    fn lower_bound_along(
+        mut self,
+        mut free: Vec<usize>,
+        mut at: Vec<f64>,
+        forks: usize,
+    ) -> LowerBound {
         // Where the slope along an input keeps its sign, the minimum lies at one end.
         while let Some((k, end)) = free
             .iter()
@@ -83,7 +91,7 @@ impl Quadratic {
             let [below, above] = [-1.0, 1.0].map(|end| {
                 let (mut face, mut free, mut at) = (self.clone(), free.clone(), at.clone());
                 face.fix(k, end, &mut free, &mut at);
-                face.floor_along(free, at, forks - 1)
+                face.lower_bound_along(free, at, forks - 1)
             });
             return below.lower(above);
         }
@@ -96,7 +104,7 @@ impl Quadratic {
             sum = sum + least;
             at[k] = -place.copysign(self.slopes[k].middle());
         }
-        Floor { value: sum.low, at }
+        LowerBound { value: sum.low, at }
     }
 
     fn low_end(&self, k: usize, free: &[usize]) -> Option<f64> {

@@ -1,9 +1,9 @@
 //! The second paper's regression, in memory and with any number of inputs.
 
 use super::solvers;
-use crate::basis::Basis;
+use crate::basis::HiddenLayer;
 use crate::settings::{ModelSettings, Solver};
-use crate::tune::{Folds, Rows, Size, Sums, Wishes, features, pool, unconstrained};
+use crate::tune::{Folds, NormalEquations, Overrides, Rows, Size, features, pool, unconstrained};
 use celm_base::error::{Error, ErrorKind, Result};
 use elm_embedded::format::MAX_NEURONS;
 use nalgebra::{DMatrix, DVector};
@@ -82,7 +82,7 @@ pub fn regress(
         unconstrained(
             &rows,
             &pool,
-            Wishes {
+            Overrides {
                 size,
                 refine: None,
                 ridge: None,
@@ -90,8 +90,11 @@ pub fn regress(
             &mut rng,
         )
     } else {
-        let read_out =
-            solvers::read_out(solver, &Sums::new(&pool, &rows).problem(&pool, 0.0), seed);
+        let read_out = solvers::read_out(
+            solver,
+            &NormalEquations::new(&pool, &rows).problem(&pool, 0.0),
+            seed,
+        );
         (pool, read_out)
     };
     if queries.is_empty() {
@@ -140,8 +143,8 @@ fn check(
     }
 }
 
-fn classic(neurons: usize, inputs: usize, rng: &mut impl Rng) -> Basis {
-    Basis {
+fn classic(neurons: usize, inputs: usize, rng: &mut impl Rng) -> HiddenLayer {
+    HiddenLayer {
         weights: DMatrix::from_fn(neurons, inputs, |_, _| rng.random_range(-1.0..1.0)),
         bias: DVector::from_fn(neurons, |_, _| rng.random_range(-1.0..1.0)),
         linear: false,

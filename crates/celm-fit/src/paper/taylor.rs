@@ -5,7 +5,7 @@
 //! Lagrange's remainder about the middle needs only half that range; the paper's width is kept.
 
 use super::derivatives::{self, EVALUATION};
-use super::quadratic::{Floor, Quadratic};
+use super::quadratic::{LowerBound, Quadratic};
 use celm_proof::cell::point_at;
 use celm_proof::enclose::Examined;
 use celm_proof::goal::{Frame, Goal};
@@ -16,11 +16,11 @@ use celm_proof::sigmoid_derivatives::HIGHEST;
 /// The error of the summed coefficients, as a part of the summed sizes of their terms.
 ///
 /// Each term has the error of a derivative and under ten roundings. Adding up at most 9·4,096
-/// ridges costs under 2^−37 more.
+/// neuron terms costs under 2^−37 more.
 const ROUNDING: f64 = 2.0 * EVALUATION;
 /// Covers the rounding of as long a sum of short products of positive numbers.
-const ROOM: f64 = 1.0 + 1e-9;
-/// Covers whatever underflows, for each unit of a ridge's factor.
+const ROUND_UP: f64 = 1.0 + 1e-9;
+/// Covers whatever underflows, for each unit of a neuron term's factor.
 const UNDERFLOW: f64 = 1e-200;
 /// The most polynomials that `abs` terms of unknown sign may fork into.
 const MAX_BRANCHES: usize = 16;
@@ -52,16 +52,16 @@ pub(super) fn examine(goal: &Goal<'_>, cell: &[Interval], _enough: f64) -> Exami
             Quadratic::affine(&terms, error)
         })
         .collect();
-    let floors = branches(forms)
+    let lower_bounds = branches(forms)
         .into_iter()
-        .map(|branch| floor_within(&branch, &faces));
-    let lowest = floors
-        .reduce(Floor::lower)
+        .map(|branch| lower_bound_within(&branch, &faces));
+    let lowest = lower_bounds
+        .reduce(LowerBound::lower)
         .expect("there is always a branch");
     // Sides are measured as parts of the region's, so that units do not matter.
     let sides = cell.iter().zip(&goal.outline.cell);
     Examined {
-        floor: Interval::point(lowest.value).widened(error).low,
+        lower_bound: Interval::point(lowest.value).widened(error).low,
         noise,
         probe: point_at(cell, &lowest.at),
         gain: sides
@@ -71,13 +71,13 @@ pub(super) fn examine(goal: &Goal<'_>, cell: &[Interval], _enough: f64) -> Exami
 }
 
 /// The goal is at most this on the whole cell: the second case of Eq. 12.
-pub(super) fn ceiling(goal: &Goal<'_>, cell: &[Interval]) -> f64 {
+pub(super) fn upper_bound(goal: &Goal<'_>, cell: &[Interval]) -> f64 {
     let Expansion { forms, error, .. } = expand(goal, cell);
     let absolutes = forms[1..].iter().map(|form| form.range().abs());
     (forms[0].range() - absolutes.sum()).widened(error).high
 }
 
-/// With t = Σₖ stepₖ·ξₖ, a ridge of order M is f⁽ᴹ⁾(middle + t), but for the span's slip.
+/// With t = Σₖ stepₖ·ξₖ, a neuron term of order M is f⁽ᴹ⁾(middle + t), but for the span's slip.
 fn expand(goal: &Goal<'_>, cell: &[Interval]) -> Expansion {
     let (frame, inputs) = (Frame::new(cell, &goal.centre), cell.len());
     let sizes: [f64; HIGHEST + 1] = std::array::from_fn(derivatives::size);
@@ -86,14 +86,14 @@ fn expand(goal: &Goal<'_>, cell: &[Interval]) -> Expansion {
     let mut sums = vec![0.0; goal.affine.len() * terms];
     let (mut steps, mut own) = (vec![0.0; inputs], vec![0.0; terms]);
     let (mut remainder, mut noise) = (0.0, 0.0);
-    for ridge in &goal.ridges {
-        let (span, order) = (ridge.span(&frame), ridge.order);
+    for neuron_term in &goal.neuron_terms {
+        let (span, order) = (neuron_term.span(&frame), neuron_term.order);
         let s = sigmoid::derivative(0, span.middle);
         let [value, slope, bend] = [0, 1, 2].map(|more| derivatives::at(order + more, s));
         own[0] = value;
         let mut place = 1 + inputs;
         for k in 0..inputs {
-            steps[k] = ridge.weights[k] * frame.radius[k];
+            steps[k] = neuron_term.weights[k] * frame.radius[k];
             own[1 + k] = slope * steps[k];
             for l in 0..=k {
                 own[place] = 0.5 * bend * steps[k] * steps[l];
@@ -101,7 +101,7 @@ fn expand(goal: &Goal<'_>, cell: &[Interval]) -> Expansion {
             }
         }
         let (mut strength, mut doubt) = (0.0, 0.0);
-        for (sums, factor) in sums.chunks_exact_mut(terms).zip(&ridge.factors) {
+        for (sums, factor) in sums.chunks_exact_mut(terms).zip(&neuron_term.factors) {
             let middle = factor.middle();
             sums.iter_mut()
                 .zip(&own)
@@ -128,7 +128,7 @@ fn expand(goal: &Goal<'_>, cell: &[Interval]) -> Expansion {
         });
     Expansion {
         forms: forms.collect(),
-        error: (remainder + noise) * ROOM,
+        error: (remainder + noise) * ROUND_UP,
         noise,
     }
 }
@@ -170,7 +170,7 @@ fn branches(mut forms: Vec<Quadratic>) -> Vec<Quadratic> {
 
 /// In the region no face is negative, so P ≥ P − λ·face for any λ ≥ 0. The λ that removes P's slope
 /// across a face keeps what lies outside from counting.
-fn floor_within(polynomial: &Quadratic, faces: &[Quadratic]) -> Floor {
+fn lower_bound_within(polynomial: &Quadratic, faces: &[Quadratic]) -> LowerBound {
     let dot = |a: &Quadratic, b: &Quadratic| -> f64 {
         a.slopes
             .iter()
@@ -178,10 +178,10 @@ fn floor_within(polynomial: &Quadratic, faces: &[Quadratic]) -> Floor {
             .map(|(a, b)| a.middle() * b.middle())
             .sum()
     };
-    faces.iter().fold(polynomial.floor(), |best, face| {
+    faces.iter().fold(polynomial.lower_bound(), |best, face| {
         let multiplier = (dot(polynomial, face) / dot(face, face)).max(0.0);
-        let value = polynomial.plus(-multiplier, face).floor().value;
-        Floor {
+        let value = polynomial.plus(-multiplier, face).lower_bound().value;
+        LowerBound {
             value: value.max(best.value),
             ..best
         }

@@ -161,7 +161,7 @@ fn random_constraint(network: &Network, rng: &mut impl Rng) -> Constraint {
 }
 
 #[test]
-fn no_floor_is_too_high_and_no_ceiling_too_low() {
+fn no_lower_bound_is_too_high_and_no_upper_bound_too_low() {
     let (mut rng, mut constants) = (ChaCha8Rng::seed_from_u64(0), Consts::new().unwrap());
     let (mut checked, mut tight) = (0, 0);
     for case in 0..800 {
@@ -177,9 +177,9 @@ fn no_floor_is_too_high_and_no_ceiling_too_low() {
             .iter()
             .map(|&x| Interval::point(x).widened(radius))
             .collect();
-        let (examined, ceiling) = (
+        let (examined, upper_bound) = (
             taylor::examine(&goal, &cell, 0.0),
-            taylor::ceiling(&goal, &cell),
+            taylor::upper_bound(&goal, &cell),
         );
         let scattered = (0..4).map(|_| {
             point_at(
@@ -192,7 +192,11 @@ fn no_floor_is_too_high_and_no_ceiling_too_low() {
         });
         for x in scattered.chain([examined.probe]) {
             let exact = exact_goal(&network, inequality, &x, &mut constants);
-            assert!(exact <= big(ceiling), "case {case}: {}", constraint.text());
+            assert!(
+                exact <= big(upper_bound),
+                "case {case}: {}",
+                constraint.text()
+            );
             let point: Vec<_> = x.iter().map(|&x| Interval::point(x)).collect();
             if outline
                 .faces
@@ -200,19 +204,20 @@ fn no_floor_is_too_high_and_no_ceiling_too_low() {
                 .all(|face| face.range(&point).low >= 0.0)
             {
                 assert!(
-                    big(examined.floor) <= exact,
+                    big(examined.lower_bound) <= exact,
                     "case {case}: {}",
                     constraint.text()
                 );
                 checked += 1;
-                tight +=
-                    usize::from(exact < big(examined.floor + 0.01 * (ceiling - examined.floor)));
+                tight += usize::from(
+                    exact < big(examined.lower_bound + 0.01 * (upper_bound - examined.lower_bound)),
+                );
             }
         }
     }
     assert!(
         checked > 2500 && tight > 200,
-        "{checked} checked, {tight} of them near the floor"
+        "{checked} checked, {tight} of them near the lower bound"
     );
 }
 
@@ -264,7 +269,7 @@ fn opposite_read_outs_add_up_in_the_remainder() {
     let outline = Outline::new(constraint.region(&network.wide_domain()).unwrap());
     let goal = Goal::new(&network, &constraint.inequalities[0], &outline);
     // The polynomial is x/2, and each neuron adds max |σ‴| · 2³/6, where max |σ‴| = ⅛.
-    let remainder = -0.5 - taylor::examine(&goal, &outline.cell, 0.0).floor;
+    let remainder = -0.5 - taylor::examine(&goal, &outline.cell, 0.0).lower_bound;
     assert!(
         (1.0..1.04).contains(&(remainder / (2.0 * 0.125 * 8.0 / 6.0))),
         "{remainder}"
@@ -272,7 +277,7 @@ fn opposite_read_outs_add_up_in_the_remainder() {
 }
 
 #[test]
-fn the_floor_of_a_quadratic_is_sound_and_nearly_always_exact() {
+fn the_lower_bound_of_a_quadratic_is_sound_and_nearly_always_exact() {
     let mut rng = ChaCha8Rng::seed_from_u64(2);
     let grid = || (-20..=20).map(|step| f64::from(step) / 20.0);
     let mut exact = 0;
@@ -284,9 +289,9 @@ fn the_floor_of_a_quadratic_is_sound_and_nearly_always_exact() {
         let least = grid()
             .flat_map(|x| grid().map(move |y| value(x, y)))
             .fold(f64::MAX, f64::min);
-        let floor = quadratic.floor().value;
-        assert!(floor <= least + 1e-14, "{floor} above {least}");
-        exact += usize::from(floor > least - 2e-3);
+        let lower_bound = quadratic.lower_bound().value;
+        assert!(lower_bound <= least + 1e-14, "{lower_bound} above {least}");
+        exact += usize::from(lower_bound > least - 2e-3);
     }
     assert!(exact > 375, "{exact} of 500");
 }

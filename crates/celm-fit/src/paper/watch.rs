@@ -1,7 +1,7 @@
 //! One inequality in the paper's Algorithm 1: where it is sampled, and what its samples are held to.
 
 use super::sampler::Sampler;
-use crate::constrain::demand::Demand;
+use crate::constrain::requirement::Requirement;
 use celm_proof::model::Network;
 
 /// A point must clear what is to be proved by this part of ε, as no cell would close around less.
@@ -12,7 +12,7 @@ const DESCENTS: usize = 8;
 
 pub(super) struct Watch<'a> {
     /// The inequality as written.
-    pub demand: Demand,
+    pub requirement: Requirement,
     sampler: Sampler<'a>,
     /// What its samples are held to: zero, unless ε is too small to cover the rounding.
     pub aim: f64,
@@ -23,9 +23,9 @@ pub(super) struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub fn new(demand: Demand, sampler: Sampler<'a>) -> Self {
+    pub fn new(requirement: Requirement, sampler: Sampler<'a>) -> Self {
         Self {
-            demand,
+            requirement,
             sampler,
             aim: 0.0,
             drift: 0.0,
@@ -36,7 +36,7 @@ impl<'a> Watch<'a> {
     /// A point below this becomes a sample. The paper samples only cells that its test leaves open,
     /// and that test accepts a violation of up to ε.
     fn threshold(&self, tolerance: f64) -> f64 {
-        let target = self.demand.margin - tolerance;
+        let target = self.requirement.margin - tolerance;
         (target + CLEARANCE * (self.aim - target)).min(self.aim - 2.0 * self.drift)
     }
 
@@ -47,7 +47,7 @@ impl<'a> Watch<'a> {
         let threshold = self.threshold(tolerance);
         let samples = self
             .sampler
-            .in_region(&self.demand.goal(network), threshold);
+            .in_region(&self.requirement.goal(network), threshold);
         self.is_settled = samples.is_empty();
         samples
     }
@@ -59,7 +59,7 @@ impl<'a> Watch<'a> {
         tolerance: f64,
         point: &[f64],
     ) -> Vec<Vec<f64>> {
-        let (goal, threshold) = (self.demand.goal(network), self.threshold(tolerance));
+        let (goal, threshold) = (self.requirement.goal(network), self.threshold(tolerance));
         match goal.sample(point.to_vec()).value < threshold {
             true => self.sampler.around(&goal, threshold, point),
             false => Vec::new(),
@@ -68,15 +68,15 @@ impl<'a> Watch<'a> {
 
     /// A point that would fail the proof, if a quick search finds one.
     pub fn descend(&self, network: &Network, tolerance: f64, round: u64) -> Option<Vec<f64>> {
-        let starts = self.demand.outline.scatter(SCATTERED, round);
-        let low_points = self.demand.goal(network).low_points(starts, DESCENTS);
+        let starts = self.requirement.outline.scatter(SCATTERED, round);
+        let low_points = self.requirement.goal(network).low_points(starts, DESCENTS);
         let lowest = low_points.into_iter().next()?;
-        (lowest.value + tolerance < self.demand.margin).then_some(lowest.point)
+        (lowest.value + tolerance < self.requirement.margin).then_some(lowest.point)
     }
 
     /// Raises the aim if ε does not cover the rounding `margin` twice. True if it rose.
     pub fn make_room(&mut self, margin: f64, tolerance: f64) -> bool {
-        self.demand.margin = margin;
+        self.requirement.margin = margin;
         let needed = 2.0 * margin + 4.0 * self.drift;
         let is_short = needed > self.aim + tolerance;
         if is_short {

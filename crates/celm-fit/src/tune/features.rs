@@ -1,7 +1,7 @@
 //! A basis evaluated at many points at once.
 
 use super::dense::{add_applied, add_scaled, column};
-use crate::basis::Basis;
+use crate::basis::HiddenLayer;
 use celm_proof::sigmoid_derivatives::IN_POWERS;
 use multiversion::multiversion;
 use nalgebra::DMatrix;
@@ -29,7 +29,12 @@ pub(super) fn centred_sigmoid(values: &mut [f64]) {
 }
 
 /// Writes the basis's features at some rows of `points` into `columns`, one feature after another.
-pub(super) fn fill(basis: &Basis, points: &DMatrix<f64>, rows: Range<usize>, columns: &mut [f64]) {
+pub(super) fn fill(
+    basis: &HiddenLayer,
+    points: &DMatrix<f64>,
+    rows: Range<usize>,
+    columns: &mut [f64],
+) {
     let input = |index| &column(points, index)[rows.clone()];
     let (affine, neurons) = columns.split_at_mut(basis.first_neuron() * rows.len());
     let (length, weights) = (rows.len().max(1), basis.weights.transpose());
@@ -51,7 +56,7 @@ pub(super) fn fill(basis: &Basis, points: &DMatrix<f64>, rows: Range<usize>, col
 }
 
 /// The matrix H: one row for each row of `points`, one column for each feature.
-pub fn features(basis: &Basis, points: &DMatrix<f64>) -> DMatrix<f64> {
+pub fn features(basis: &HiddenLayer, points: &DMatrix<f64>) -> DMatrix<f64> {
     let mut matrix = DMatrix::zeros(points.nrows(), basis.features());
     fill(basis, points, 0..points.nrows(), matrix.as_mut_slice());
     matrix

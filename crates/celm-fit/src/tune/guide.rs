@@ -7,7 +7,7 @@ use super::dense::{add_scaled, column, column_mut};
 use super::extent::Extent;
 use super::features::{Derivative, features};
 use super::signs::{Monotone, Signs};
-use crate::basis::Basis;
+use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
 use std::rc::Rc;
 
@@ -22,7 +22,7 @@ pub(crate) struct Term {
 
 /// Σ terms ≤ bound at each of some points.
 #[derive(Clone, Debug)]
-pub(crate) struct Limit {
+pub(crate) struct SampledInequality {
     pub terms: Vec<Term>,
     /// One row of scaled inputs for each probe.
     pub points: DMatrix<f64>,
@@ -36,12 +36,12 @@ pub(crate) struct Limit {
 pub(super) struct Block {
     pub outputs: Vec<usize>,
     /// Scaled so that the sum of their squared excesses is the penalty for one row of data.
-    limits: Vec<Limit>,
+    limits: Vec<SampledInequality>,
 }
 
 /// All the limits, by the outputs that they concern.
 #[derive(Clone, Debug)]
-pub struct Guide {
+pub struct Penalty {
     pub(super) blocks: Vec<Block>,
     pub(super) signs: Signs,
 }
@@ -51,8 +51,8 @@ pub struct Guide {
 const VALUE_STIFFNESS: f64 = 100.0;
 const SLOPE_STIFFNESS: f64 = 10.0;
 
-impl Guide {
-    pub(crate) fn new(outputs: usize, limits: Vec<Limit>) -> Self {
+impl Penalty {
+    pub(crate) fn new(outputs: usize, limits: Vec<SampledInequality>) -> Self {
         let mut leader: Vec<usize> = (0..outputs).collect();
         for pair in limits.iter().flat_map(|limit| limit.terms.windows(2)) {
             let (kept, merged) = (leader[pair[0].output], leader[pair[1].output]);
@@ -62,7 +62,7 @@ impl Guide {
                 .for_each(|leader| *leader = kept);
         }
         let block = |label| {
-            let concerns = |limit: &&Limit| {
+            let concerns = |limit: &&SampledInequality| {
                 limit
                     .terms
                     .first()
@@ -75,7 +75,7 @@ impl Guide {
                 limits: limits
                     .iter()
                     .filter(concerns)
-                    .map(Limit::weighted)
+                    .map(SampledInequality::weighted)
                     .collect(),
             }
         };
@@ -102,11 +102,11 @@ impl Guide {
         !self.signs.0.is_empty()
     }
 
-    pub(super) fn limits(&self) -> impl Iterator<Item = &Limit> {
+    pub(super) fn limits(&self) -> impl Iterator<Item = &SampledInequality> {
         self.blocks.iter().flat_map(|block| &block.limits)
     }
 
-    /// The same demands, with weights of fixed sign in place of the limits that those can meet.
+    /// The same requirements, with weights of fixed sign in place of the limits that those can meet.
     pub(super) fn signed(&self) -> Self {
         let mut guide = self.clone();
         for block in &mut guide.blocks {
@@ -120,18 +120,18 @@ impl Guide {
     }
 }
 
-impl Limit {
+impl SampledInequality {
     fn as_monotone(&self) -> Option<Monotone> {
         let ([term], &bound) = (&self.terms[..], self.bounds.first()?) else {
             return None;
         };
-        let is_floor =
+        let is_minimum =
             self.is_everywhere && bound <= 0.0 && self.bounds.iter().all(|&other| other == bound);
-        (is_floor && term.along.len() == 1).then(|| Monotone {
+        (is_minimum && term.along.len() == 1).then(|| Monotone {
             output: term.output,
             input: term.along[0],
             direction: -term.factor.signum(),
-            floor: -bound / term.factor.abs(),
+            minimum: -bound / term.factor.abs(),
         })
     }
 
@@ -160,7 +160,7 @@ impl Limit {
 
 impl Term {
     /// The factor that the chain rule gives a neuron, leaving out one differentiation if asked.
-    pub(super) fn chain(&self, basis: &Basis, neuron: usize, without: Option<usize>) -> f64 {
+    pub(super) fn chain(&self, basis: &HiddenLayer, neuron: usize, without: Option<usize>) -> f64 {
         let kept = self
             .along
             .iter()
@@ -196,7 +196,7 @@ impl Block {
                 .filter(|probe| own.contains(probe))
                 .map(|probe| probe - own.start)
                 .collect();
-            Limit {
+            SampledInequality {
                 terms: limit.terms.clone(),
                 points: limit.points.select_rows(&kept),
                 bounds: kept.iter().map(|&probe| limit.bounds[probe]).collect(),
@@ -212,8 +212,14 @@ impl Block {
     /// Each limit with the rows that its probes take, and the features there.
     fn evaluated<'a>(
         &'a self,
-        basis: &'a Basis,
-    ) -> impl Iterator<Item = (&'a Limit, std::ops::Range<usize>, Rc<DMatrix<f64>>)> {
+        basis: &'a HiddenLayer,
+    ) -> impl Iterator<
+        Item = (
+            &'a SampledInequality,
+            std::ops::Range<usize>,
+            Rc<DMatrix<f64>>,
+        ),
+    > {
         let (mut start, mut last) = (0, None::<(&DMatrix<f64>, Rc<DMatrix<f64>>)>);
         self.limits.iter().map(move |limit| {
             let rows = start..start + limit.bounds.len();
@@ -232,7 +238,7 @@ impl Block {
 
     /// One row for each probe, which times the block's stacked read-outs is the limit's left side.
     /// `spare` rows of zeros follow.
-    pub fn design(&self, basis: &Basis, spare: usize) -> DMatrix<f64> {
+    pub fn design(&self, basis: &HiddenLayer, spare: usize) -> DMatrix<f64> {
         let (width, first) = (basis.features(), basis.first_neuron());
         let mut design = DMatrix::zeros(self.probes() + spare, width * self.outputs.len());
         for (limit, rows, values) in self.evaluated(basis) {
@@ -262,7 +268,7 @@ impl Block {
     /// The slopes of each probe's left side along each neuron's bias and weights, as measured in `extent`.
     pub fn hidden_slopes(
         &self,
-        basis: &Basis,
+        basis: &HiddenLayer,
         read_out: &DMatrix<f64>,
         extent: &Extent,
     ) -> DMatrix<f64> {

@@ -1,16 +1,16 @@
 //! What tuning hands over.
 
-use super::guide::Guide;
+use super::guide::Penalty;
 use super::price::{ROUNDING_ALLOWANCE, rounding};
 use super::read_out::Objective;
-use super::sums::Sums;
-use crate::basis::Basis;
+use super::sums::NormalEquations;
+use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
 
 /// A hidden layer and the ridge for its read-out.
 #[derive(Clone, Debug)]
 pub struct Layer {
-    pub basis: Basis,
+    pub basis: HiddenLayer,
     pub ridge: f64,
     pub refined: bool,
     /// Whether its read-out is to have weights of fixed sign.
@@ -19,7 +19,7 @@ pub struct Layer {
 
 impl Layer {
     /// The read-out under the guide's penalty.
-    pub fn guided_read_out(&self, sums: &Sums, guide: &Guide) -> DMatrix<f64> {
+    pub fn guided_read_out(&self, sums: &NormalEquations, guide: &Penalty) -> DMatrix<f64> {
         let emphasis = &vec![1.0; sums.cross.ncols()];
         let guide = if self.signed { &guide.signed() } else { guide };
         Objective {
@@ -31,10 +31,10 @@ impl Layer {
         .weights
     }
 
-    /// Sums whose ridge read-out has the layer's signs, so that the exact constraints start from it.
+    /// NormalEquations whose ridge read-out has the layer's signs, so that the exact constraints start from it.
     ///
     /// The multipliers of the signs are added to `cross`. They are not for measuring errors.
-    pub fn with_signs(&self, sums: &Sums, guide: &Guide) -> Sums {
+    pub fn with_signs(&self, sums: &NormalEquations, guide: &Penalty) -> NormalEquations {
         let mut pulled = sums.clone();
         if self.signed {
             let curvature = sums.curvature(&sums.penalty(self.basis.first_neuron(), self.ridge));
@@ -46,8 +46,8 @@ impl Layer {
     /// Raises the ridge while that brings the rounding estimate down toward its allowance.
     ///
     /// The ridge was chosen on fewer rows, and the same ridge lets weights grow as rows are added.
-    pub fn limit_rounding(&mut self, sums: &Sums, guide: &Guide) {
-        let none = Guide::new(sums.cross.ncols(), Vec::new());
+    pub fn limit_rounding(&mut self, sums: &NormalEquations, guide: &Penalty) {
+        let none = Penalty::new(sums.cross.ncols(), Vec::new());
         let guide = if guide.is_quick(self.basis.features()) {
             guide
         } else {

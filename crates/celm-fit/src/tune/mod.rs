@@ -28,17 +28,17 @@ mod tune;
 pub use features::features;
 pub(crate) use folds::FoldSet;
 pub use folds::{Folds, number};
-pub use guide::Guide;
-pub(crate) use guide::{Limit, Term};
+pub use guide::Penalty;
+pub(crate) use guide::{SampledInequality, Term};
 pub use layer::Layer;
 pub(crate) use plan::MOST_KEPT;
-pub use plan::{Plan, Size, Wishes};
+pub use plan::{Overrides, Plan, Size};
 pub use rows::Rows;
 pub(crate) use select::pulled_neurons;
-pub use sums::Sums;
+pub use sums::NormalEquations;
 pub use tune::Choice;
 
-use crate::basis::Basis;
+use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
 use rand::Rng;
 
@@ -47,19 +47,19 @@ use rand::Rng;
 /// There must be at least [`Folds::FEWEST`] rows.
 pub fn unconstrained(
     rows: &Rows,
-    pool: &Basis,
-    wishes: Wishes,
+    pool: &HiddenLayer,
+    overrides: Overrides,
     rng: &mut impl Rng,
-) -> (Basis, DMatrix<f64>) {
+) -> (HiddenLayer, DMatrix<f64>) {
     let folds = Folds::deal(rows.clone(), &(0..rows.len()).collect::<Vec<_>>(), rng);
-    let plan = Plan::new(&folds, pool, wishes, rng).without_judges();
-    let pool_sums = Sums::of_each(pool, &plan.folds.parts());
-    let guide = Guide::new(rows.outputs.ncols(), Vec::new());
+    let plan = Plan::new(&folds, pool, overrides, rng).without_outer_folds();
+    let pool_sums = NormalEquations::of_each(pool, &plan.folds.parts());
+    let guide = Penalty::new(rows.outputs.ncols(), Vec::new());
     let layer = plan
         .tune(&folds, pool, &pool_sums, &guide, f64::INFINITY)
         .choice
         .guided;
-    let read_out = layer.guided_read_out(&Sums::new(&layer.basis, rows), &guide);
+    let read_out = layer.guided_read_out(&NormalEquations::new(&layer.basis, rows), &guide);
     (layer.basis, read_out)
 }
 

@@ -5,10 +5,10 @@
 
 use super::dense::{Cholesky, column, dot};
 use super::extent::Extent;
-use super::guide::Guide;
+use super::guide::Penalty;
 use super::read_out::{Objective, ReadOut};
-use super::sums::Sums;
-use crate::basis::Basis;
+use super::sums::NormalEquations;
+use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
 
 /// The sizes expected of a read-out weight, a slope and a bias, before any evidence.
@@ -26,7 +26,7 @@ const LEAST_NOISE: f64 = 1e-12;
 
 #[derive(Clone, Debug)]
 pub(super) struct Network {
-    pub basis: Basis,
+    pub basis: HiddenLayer,
     pub ridge: f64,
     /// The weight of each output in the objective.
     pub emphasis: Vec<f64>,
@@ -44,7 +44,7 @@ pub(super) struct Parameters {
 }
 
 impl Parameters {
-    pub fn of(basis: &Basis, extent: &Extent) -> Self {
+    pub fn of(basis: &HiddenLayer, extent: &Extent) -> Self {
         let mut values = Vec::new();
         for (weights, bias) in basis.weights.row_iter().zip(&basis.bias) {
             values.push(
@@ -67,7 +67,7 @@ impl Parameters {
         }
     }
 
-    pub fn write_to(&self, basis: &mut Basis, extent: &Extent) {
+    pub fn write_to(&self, basis: &mut HiddenLayer, extent: &Extent) {
         for (neuron, values) in self.values.chunks_exact(self.each).enumerate() {
             basis.bias[neuron] = values[0];
             for (input, slope) in values[1..].iter().enumerate() {
@@ -107,7 +107,7 @@ fn determined(mut curvature: DMatrix<f64>, penalty: &[f64]) -> Vec<f64> {
 }
 
 impl Network {
-    pub fn new(basis: Basis, outputs: usize, ridge: f64) -> Self {
+    pub fn new(basis: HiddenLayer, outputs: usize, ridge: f64) -> Self {
         Self {
             decay: vec![ridge; basis.inputs() + 1],
             basis,
@@ -117,7 +117,7 @@ impl Network {
         }
     }
 
-    pub fn objective<'a>(&'a self, guide: &'a Guide) -> Objective<'a> {
+    pub fn objective<'a>(&'a self, guide: &'a Penalty) -> Objective<'a> {
         Objective {
             guide,
             ridge: self.ridge,
@@ -135,7 +135,7 @@ impl Network {
     /// Sets the penalties. `curvature` is the objective's along the parameters at the places in `moving`.
     pub fn weigh_evidence(
         &mut self,
-        sums: &Sums,
+        sums: &NormalEquations,
         read_out: &ReadOut,
         parameters: &Parameters,
         moving: &[usize],

@@ -1,8 +1,8 @@
 //! How much of a nested cross-validation the rows allow in about a second.
 
 use super::folds::{FoldSet, Folds};
-use super::search::Chooser;
-use crate::basis::Basis;
+use super::search::InnerSplit;
+use crate::basis::HiddenLayer;
 use rand::Rng;
 
 /// The most neurons that are kept unasked.
@@ -30,7 +30,7 @@ pub enum Size {
 
 /// What the user has fixed. `None` leaves a setting to cross-validation.
 #[derive(Clone, Copy, Debug)]
-pub struct Wishes {
+pub struct Overrides {
     pub size: Size,
     pub refine: Option<bool>,
     pub ridge: Option<f64>,
@@ -39,11 +39,11 @@ pub struct Wishes {
 pub struct Plan {
     /// The rows that tracks grow on.
     pub folds: Folds,
-    pub(super) wishes: Wishes,
+    pub(super) overrides: Overrides,
     pub(super) sizes: Vec<usize>,
-    /// The folds that judge, in the order of their choosers. The last chooser makes the final choice.
-    pub(super) judges: Vec<usize>,
-    pub(super) choosers: Vec<Chooser>,
+    /// The folds that judge, in the order of their inner splits. The last inner split makes the final choice.
+    pub(super) outer_folds: Vec<usize>,
+    pub(super) inner_splits: Vec<InnerSplit>,
 }
 
 /// 0, 1, 2, 3, 4, 6, 8, 12, 16, 24 and so on, up to `most`.
@@ -54,8 +54,13 @@ fn ladder(most: usize) -> Vec<usize> {
 }
 
 impl Plan {
-    pub fn new(folds: &Folds, pool: &Basis, mut wishes: Wishes, rng: &mut impl Rng) -> Self {
-        let (most, sizes) = match wishes.size {
+    pub fn new(
+        folds: &Folds,
+        pool: &HiddenLayer,
+        mut overrides: Overrides,
+        rng: &mut impl Rng,
+    ) -> Self {
+        let (most, sizes) = match overrides.size {
             Size::Auto => (
                 MOST_KEPT.min(pool.neurons()),
                 ladder(MOST_KEPT.min(pool.neurons())),
@@ -63,12 +68,12 @@ impl Plan {
             Size::Exactly(size) => (size, ladder(size.min(pool.neurons()))),
             Size::All => (pool.neurons(), vec![pool.neurons()]),
         };
-        if wishes.size == Size::All || (wishes.refine.is_none() && most > 2 * MOST_KEPT) {
-            wishes.refine = Some(false);
+        if overrides.size == Size::All || (overrides.refine.is_none() && most > 2 * MOST_KEPT) {
+            overrides.refine = Some(false);
         }
         let (rows, count) = (folds.rows.len() as f64, folds.count());
         // Without refinement a track only factors sums, whatever the number of rows.
-        let track = match wishes.refine {
+        let track = match overrides.refine {
             Some(false) => (most as f64).powi(3),
             _ => rows * ((most * (pool.inputs() + 2)) as f64).powi(2),
         };
@@ -78,7 +83,7 @@ impl Plan {
             affordable = affordable.min(2.0 * SPLITS_OF_A_LARGE_POOL as f64);
             needed = needed.min(SPLITS_OF_A_LARGE_POOL);
         }
-        let chooser = |unseen: FoldSet, most: usize| Chooser {
+        let inner_split = |unseen: FoldSet, most: usize| InnerSplit {
             unseen,
             validating: (0..count)
                 .filter(|&fold| !unseen.contains(fold))
@@ -86,38 +91,42 @@ impl Plan {
                 .collect(),
         };
         let without = |fold: usize| FoldSet::NONE.with(fold);
-        // Two choosers share each pair of held-out folds.
+        // Two inner splits share each pair of held-out folds.
         if affordable >= (count * (count + 1) / 2) as f64 {
             let unseen = (0..count).map(without).chain([FoldSet::NONE]);
-            let choosers = unseen.map(|unseen| chooser(unseen, count)).collect();
+            let inner_splits = unseen.map(|unseen| inner_split(unseen, count)).collect();
             return Self {
                 folds: folds.clone(),
-                wishes,
+                overrides,
                 sizes,
-                judges: (0..count).collect(),
-                choosers,
+                outer_folds: (0..count).collect(),
+                inner_splits,
             };
         }
-        // One fold judges. The final choice is then the one that it judged.
+        // There is one outer fold. The final choice is then the one that it judged.
         let tracks = needed.max(1 << ((0.5 * affordable) as usize).max(1).ilog2());
-        let folds = match wishes.refine {
+        let folds = match overrides.refine {
             Some(false) => folds.clone(),
             _ => folds.thinned((0.5 * affordable * rows).max(LEAST_ROWS) as usize, rng),
         };
         Self {
             folds,
-            wishes,
+            overrides,
             sizes,
-            judges: vec![0],
-            choosers: vec![chooser(without(0), tracks)],
+            outer_folds: vec![0],
+            inner_splits: vec![inner_split(without(0), tracks)],
         }
     }
 
     /// For a caller that measures the error itself. A fold that was kept to judge validates instead.
-    pub fn without_judges(mut self) -> Self {
-        self.choosers.drain(..self.choosers.len() - 1);
-        let Chooser { unseen, validating } = &mut self.choosers[0];
-        validating.extend(self.judges.drain(..).filter(|&fold| unseen.contains(fold)));
+    pub fn without_outer_folds(mut self) -> Self {
+        self.inner_splits.drain(..self.inner_splits.len() - 1);
+        let InnerSplit { unseen, validating } = &mut self.inner_splits[0];
+        validating.extend(
+            self.outer_folds
+                .drain(..)
+                .filter(|&fold| unseen.contains(fold)),
+        );
         *unseen = FoldSet::NONE;
         self
     }
@@ -139,16 +148,16 @@ mod tests {
         };
         let pool = pool::draw(&table, MOST_KEPT, &mut rng);
         let folds = Folds::deal(table, &(0..rows).collect::<Vec<_>>(), &mut rng);
-        let wishes = Wishes {
+        let overrides = Overrides {
             size: Size::Auto,
             refine: None,
             ridge: None,
         };
-        Plan::new(&folds, &pool, wishes, &mut rng)
+        Plan::new(&folds, &pool, overrides, &mut rng)
     }
 
     fn validating_rows(plan: &Plan) -> usize {
-        let folds = &plan.choosers.last().unwrap().validating;
+        let folds = &plan.inner_splits.last().unwrap().validating;
         folds.iter().map(|&fold| plan.folds.part(fold).len()).sum()
     }
 
@@ -162,9 +171,9 @@ mod tests {
     #[test]
     fn with_no_judge_every_fold_validates_once() {
         for inputs in [2, 50] {
-            let plan = plan(280, inputs).without_judges();
+            let plan = plan(280, inputs).without_outer_folds();
             assert_eq!(validating_rows(&plan), 280);
-            assert_eq!(plan.choosers[0].unseen, FoldSet::NONE);
+            assert_eq!(plan.inner_splits[0].unseen, FoldSet::NONE);
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::extent::{Extent, steepest_drawn};
 use super::rows::Rows;
-use crate::basis::Basis;
+use crate::basis::HiddenLayer;
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 use rand_distr::StandardNormal;
@@ -23,7 +23,12 @@ const ONLY_GENTLE: f64 = 8.0;
 ///
 /// Each gets the slope and bias that bring its activity over `inputs` closest to an exponential
 /// distribution with the given mean, which lies between 0 and 1.
-pub(crate) fn bip(inputs: &DMatrix<f64>, neurons: usize, mean: f64, rng: &mut impl Rng) -> Basis {
+pub(crate) fn bip(
+    inputs: &DMatrix<f64>,
+    neurons: usize,
+    mean: f64,
+    rng: &mut impl Rng,
+) -> HiddenLayer {
     let count = inputs.nrows().min(BIP_ROWS);
     let rows: Vec<usize> = (0..count).map(|row| row * inputs.nrows() / count).collect();
     let inputs = inputs.select_rows(&rows);
@@ -44,7 +49,7 @@ pub(crate) fn bip(inputs: &DMatrix<f64>, neurons: usize, mean: f64, rng: &mut im
         weights.row_mut(neuron).scale_mut(slope);
         bias[neuron] = targets.mean() - slope * stimuli.mean();
     }
-    Basis {
+    HiddenLayer {
         weights,
         bias,
         linear: false,
@@ -52,7 +57,7 @@ pub(crate) fn bip(inputs: &DMatrix<f64>, neurons: usize, mean: f64, rng: &mut im
 }
 
 /// Half gentle neurons tuned by plasticity, and half of every scale, each centred on a row.
-pub fn draw(rows: &Rows, neurons: usize, rng: &mut impl Rng) -> Basis {
+pub fn draw(rows: &Rows, neurons: usize, rng: &mut impl Rng) -> HiddenLayer {
     let (inputs, dimensions, extent) = (&rows.inputs, rows.inputs.ncols(), Extent::of(rows));
     let first_placed = if extent.steepest() <= ONLY_GENTLE {
         neurons
@@ -84,7 +89,7 @@ pub fn draw(rows: &Rows, neurons: usize, rng: &mut impl Rng) -> Basis {
         }
         bias[neuron] = rng.random_range(-1.0..1.0) - weights.row(neuron).dot(&centre);
     }
-    Basis {
+    HiddenLayer {
         weights,
         bias,
         linear: true,
@@ -92,7 +97,7 @@ pub fn draw(rows: &Rows, neurons: usize, rng: &mut impl Rng) -> Basis {
 }
 
 /// `basis` with some of the pool's neurons after its own.
-pub(crate) fn extended(basis: &Basis, pool: &Basis, neurons: &[usize]) -> Basis {
+pub(crate) fn extended(basis: &HiddenLayer, pool: &HiddenLayer, neurons: &[usize]) -> HiddenLayer {
     let own = basis.neurons();
     let mut weights = basis
         .weights
@@ -106,7 +111,7 @@ pub(crate) fn extended(basis: &Basis, pool: &Basis, neurons: &[usize]) -> Basis 
         weights.set_row(place, &pool.weights.row(neuron));
         bias[place] = pool.bias[neuron];
     }
-    Basis {
+    HiddenLayer {
         weights,
         bias,
         linear: basis.linear,
@@ -114,8 +119,8 @@ pub(crate) fn extended(basis: &Basis, pool: &Basis, neurons: &[usize]) -> Basis 
 }
 
 /// The constant and the linear term alone.
-pub(crate) fn affine(inputs: usize) -> Basis {
-    Basis {
+pub(crate) fn affine(inputs: usize) -> HiddenLayer {
+    HiddenLayer {
         weights: DMatrix::zeros(0, inputs),
         bias: DVector::zeros(0),
         linear: true,

@@ -4,9 +4,9 @@
 
 use super::dense::{column, dot};
 use super::features::{Derivative, centred_sigmoid};
-use super::guide::{Guide, Limit};
+use super::guide::{Penalty, SampledInequality};
 use super::read_out::ReadOut;
-use crate::basis::Basis;
+use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -31,7 +31,7 @@ const USABLE_SLACK: f64 = 0.15;
 const LEAST_SLACK: f64 = 0.002;
 
 #[derive(Clone, Debug)]
-pub(super) struct Price {
+pub(super) struct Cost {
     /// The largest rounding bound on an output, in scaled units.
     pub rounding: f64,
     /// The guide's penalty that is left, which exact constraints will turn into error.
@@ -40,8 +40,8 @@ pub(super) struct Price {
     pub proof: f64,
 }
 
-impl Price {
-    pub fn new(basis: &Basis, read_out: &ReadOut, guide: &Guide) -> Self {
+impl Cost {
+    pub fn new(basis: &HiddenLayer, read_out: &ReadOut, guide: &Penalty) -> Self {
         Self {
             rounding: rounding(basis, &read_out.weights),
             penalty: read_out.penalty,
@@ -50,7 +50,7 @@ impl Price {
     }
 }
 
-pub(super) fn rounding(basis: &Basis, read_out: &DMatrix<f64>) -> f64 {
+pub(super) fn rounding(basis: &HiddenLayer, read_out: &DMatrix<f64>) -> f64 {
     let (inputs, neurons) = (basis.inputs() as f64, basis.neurons() as f64);
     // A neuron errs by its activation, by its argument at a slope of up to ¼, and in the sums after it.
     let error = |neuron: usize| {
@@ -63,7 +63,7 @@ pub(super) fn rounding(basis: &Basis, read_out: &DMatrix<f64>) -> f64 {
     (0..read_out.ncols()).map(of_output).fold(0.0, f64::max)
 }
 
-pub(super) fn proof_seconds(basis: &Basis, read_out: &DMatrix<f64>, guide: &Guide) -> f64 {
+pub(super) fn proof_seconds(basis: &HiddenLayer, read_out: &DMatrix<f64>, guide: &Penalty) -> f64 {
     let inputs = basis.inputs();
     if inputs < COSTLY_INPUTS {
         return 0.0;
@@ -104,7 +104,12 @@ fn remainder(order: usize, degree: usize, middle: f64, reach: f64) -> f64 {
 
 /// Knuth's estimate of a tree's size: halve a cell until its remainder fits in its slack, going
 /// on in a random half, and count each cell on the way for all those of its depth.
-fn cells(basis: &Basis, read_out: &DMatrix<f64>, limit: &Limit, degree: usize) -> f64 {
+fn cells(
+    basis: &HiddenLayer,
+    read_out: &DMatrix<f64>,
+    limit: &SampledInequality,
+    degree: usize,
+) -> f64 {
     let (first, weights) = (basis.first_neuron(), basis.weights.transpose());
     let sizes = weights.abs();
     let size = limit

@@ -5,8 +5,8 @@ use super::extent::Extent;
 use super::features::fill;
 use super::read_out::{Objective, PINNING, ReadOut};
 use super::rows::Rows;
-use super::sums::Sums;
-use crate::basis::Basis;
+use super::sums::NormalEquations;
+use crate::basis::HiddenLayer;
 use multiversion::multiversion;
 use nalgebra::DMatrix;
 
@@ -38,9 +38,9 @@ fn fill_slopes(activity: &[f64], points: &[f64], extent: &Extent, columns: &mut 
 /// The sums of the features and, after them, of each neuron's slope along each of its parameters.
 ///
 /// They serve every output, which differ only by their read-out weights.
-pub(super) fn extended_sums(basis: &Basis, rows: &Rows, extent: &Extent) -> Sums {
+pub(super) fn extended_sums(basis: &HiddenLayer, rows: &Rows, extent: &Extent) -> NormalEquations {
     let (width, inputs) = (basis.features(), basis.inputs());
-    Sums::of_features(
+    NormalEquations::of_features(
         width + basis.neurons() * (inputs + 1),
         rows,
         |block, columns| {
@@ -61,9 +61,9 @@ pub(super) fn extended_sums(basis: &Basis, rows: &Rows, extent: &Extent) -> Sums
 impl Quadratic {
     /// Each block's read-out is eliminated by its Schur complement.
     pub fn new(
-        basis: &Basis,
+        basis: &HiddenLayer,
         objective: &Objective<'_>,
-        extended: &Sums,
+        extended: &NormalEquations,
         read_out: &ReadOut,
         extent: &Extent,
     ) -> Self {
@@ -133,7 +133,7 @@ impl Quadratic {
 mod tests {
     use super::*;
     use crate::tune::network::Parameters;
-    use crate::tune::{Guide, Limit, Term, pool};
+    use crate::tune::{Penalty, SampledInequality, Term, pool};
     use rand::{Rng, SeedableRng};
 
     #[test]
@@ -154,9 +154,9 @@ mod tests {
             term(-0.5, 1, &[1]),
             term(0.3, 0, &[]),
         ];
-        let guide = Guide::new(
+        let guide = Penalty::new(
             2,
-            vec![Limit {
+            vec![SampledInequality {
                 terms,
                 points: draw(30),
                 bounds: vec![-0.5; 30],
@@ -169,7 +169,8 @@ mod tests {
             emphasis: &[0.6, 1.4],
         };
         let (basis, extent) = (pool::draw(&rows, 4, &mut rng), Extent::of(&rows));
-        let solve = |basis: &Basis| objective.solve(basis, &Sums::new(basis, &rows), None);
+        let solve =
+            |basis: &HiddenLayer| objective.solve(basis, &NormalEquations::new(basis, &rows), None);
         let read_out = solve(&basis);
         assert!(read_out.penalty > 0.0);
 

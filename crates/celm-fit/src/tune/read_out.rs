@@ -1,10 +1,10 @@
 //! The ridge read-out under the guide's penalty.
 
 use super::dense::{add_scaled, apply, column, column_mut, dot};
-use super::guide::{Block, Guide};
+use super::guide::{Block, Penalty};
 use super::hinge::{Hinge, exceeded};
-use super::sums::Sums;
-use crate::basis::Basis;
+use super::sums::NormalEquations;
+use crate::basis::HiddenLayer;
 use nalgebra::{DMatrix, DVector};
 
 /// The weight of an excess over a fixed sign: so large that cutting off what remains costs nothing.
@@ -13,7 +13,7 @@ pub(super) const PINNING: f64 = 100.0;
 /// What a read-out minimises: Σ over outputs of emphasis · (squared errors + ridge), plus the penalty.
 #[derive(Clone, Copy)]
 pub(super) struct Objective<'a> {
-    pub guide: &'a Guide,
+    pub guide: &'a Penalty,
     pub ridge: f64,
     /// The weight of each output. Their mean is about 1.
     pub emphasis: &'a [f64],
@@ -66,7 +66,12 @@ impl Objective<'_> {
     }
 
     /// `near` is a read-out of a like basis with as many features or fewer. It only saves steps.
-    pub fn solve(&self, basis: &Basis, sums: &Sums, near: Option<&ReadOut>) -> ReadOut {
+    pub fn solve(
+        &self,
+        basis: &HiddenLayer,
+        sums: &NormalEquations,
+        near: Option<&ReadOut>,
+    ) -> ReadOut {
         let ridge = sums.penalty(basis.first_neuron(), self.ridge);
         let mut weights = sums.solve(&ridge);
         let (mut excess, mut penalty, mut cost) = (Vec::new(), 0.0, 0.0);
@@ -96,8 +101,8 @@ impl Objective<'_> {
     fn constrain(
         &self,
         block: &Block,
-        basis: &Basis,
-        sums: &Sums,
+        basis: &HiddenLayer,
+        sums: &NormalEquations,
         ridge: &DVector<f64>,
         guess: &[usize],
         weights: &mut DMatrix<f64>,

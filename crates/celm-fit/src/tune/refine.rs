@@ -4,14 +4,14 @@
 
 use super::dense::{Cholesky, column, dot};
 use super::extent::Extent;
-use super::guide::Guide;
+use super::guide::Penalty;
 use super::network::{Network, Parameters};
 use super::quadratic::{Quadratic, extended_sums};
 use super::read_out::ReadOut;
 use super::rows::Rows;
 use super::signs::Allowed;
-use super::sums::Sums;
-use crate::basis::Basis;
+use super::sums::NormalEquations;
+use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
 
 /// Steps between updates of the ridge and the decay.
@@ -30,7 +30,7 @@ const TOUCHING: f64 = 1e-9;
 #[derive(Clone, Copy)]
 pub(super) struct Refiner<'a> {
     pub rows: &'a Rows,
-    pub guide: &'a Guide,
+    pub guide: &'a Penalty,
     pub extent: &'a Extent,
     /// The user's ridge, if any.
     pub ridge: Option<f64>,
@@ -38,7 +38,7 @@ pub(super) struct Refiner<'a> {
 
 /// A basis's sums, and its best read-out.
 pub(super) struct Solved {
-    pub sums: Sums,
+    pub sums: NormalEquations,
     pub read_out: ReadOut,
 }
 
@@ -80,15 +80,15 @@ fn part(matrix: &DMatrix<f64>, places: &[usize]) -> DMatrix<f64> {
 }
 
 impl Refiner<'_> {
-    pub fn solve(&self, network: &Network, basis: &Basis, near: Option<&ReadOut>) -> Solved {
-        let sums = Sums::new(basis, self.rows);
+    pub fn solve(&self, network: &Network, basis: &HiddenLayer, near: Option<&ReadOut>) -> Solved {
+        let sums = NormalEquations::new(basis, self.rows);
         Solved {
             read_out: network.objective(self.guide).solve(basis, &sums, near),
             sums,
         }
     }
 
-    fn local(&self, network: &Network, extended: &Sums, read_out: &ReadOut) -> Local {
+    fn local(&self, network: &Network, extended: &NormalEquations, read_out: &ReadOut) -> Local {
         let mut allowed = self
             .guide
             .signs
@@ -140,7 +140,7 @@ impl Refiner<'_> {
         );
 
         let decay = network.decay(&local.parameters);
-        let cost = |basis: &Basis, solved: &Solved| {
+        let cost = |basis: &HiddenLayer, solved: &Solved| {
             let values = Parameters::of(basis, self.extent).values;
             solved.read_out.cost
                 + values
@@ -180,7 +180,7 @@ impl Refiner<'_> {
     }
 
     /// The basis after one damped step, and the fall in cost that the model promises.
-    fn step(&self, network: &Network, local: &Local, decay: &[f64]) -> (Basis, f64) {
+    fn step(&self, network: &Network, local: &Local, decay: &[f64]) -> (HiddenLayer, f64) {
         let Parameters { ref values, each } = local.parameters;
         let rows = self.rows.len() as f64;
         let descent: Vec<f64> = (0..values.len())

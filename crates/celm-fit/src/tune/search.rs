@@ -4,8 +4,8 @@
 
 use super::folds::FoldSet;
 use super::price::ROUNDING_ALLOWANCE;
-use super::sums::Sums;
-use super::track::{Ground, Method, Neurons, Rung, Steering, Track};
+use super::sums::NormalEquations;
+use super::track::{ConstraintMode, GrowthPath, Method, Neurons, SearchContext, Step};
 use rayon::prelude::*;
 
 /// A smaller network within this of the best fits "about as well".
@@ -26,13 +26,13 @@ const UNNOTICED_SECONDS: f64 = 0.1;
 
 /// The validation that one choice may look at: folds, each with the set held out along with it.
 #[derive(Clone, Debug)]
-pub(super) struct Chooser {
+pub(super) struct InnerSplit {
     /// Folds that this choice never sees, in fitting or in validation.
     pub unseen: FoldSet,
     pub validating: Vec<usize>,
 }
 
-impl Chooser {
+impl InnerSplit {
     pub fn splits(&self) -> impl Iterator<Item = FoldSet> + '_ {
         self.validating.iter().map(|&fold| self.unseen.with(fold))
     }
@@ -47,20 +47,20 @@ pub(super) struct Candidate {
     pub for_proof: f64,
 }
 
-/// A method that a chooser wants grown. It goes on to the rival's rung while it trails the rival.
+/// A method that an inner split wants grown. It goes on to the rival's rung while it trails the rival.
 pub(super) struct Request {
-    pub chooser: usize,
+    pub inner_split: usize,
     pub method: Method,
     pub rival: Candidate,
 }
 
 pub(super) struct Search<'a> {
-    pub ground: &'a Ground<'a>,
+    pub context: &'a SearchContext<'a>,
     /// The pool's sums outside each set of held-out folds.
-    sums: &'a [(FoldSet, Sums)],
+    sums: &'a [(FoldSet, NormalEquations)],
     /// The work that a proof may take, in nominal seconds.
     proof_allowance: f64,
-    tracks: Vec<Track<'a>>,
+    tracks: Vec<GrowthPath<'a>>,
 }
 
 pub(super) fn best(candidates: &[Candidate]) -> Option<Candidate> {
@@ -101,29 +101,33 @@ fn log_error(mut folds: Vec<(f64, Vec<f64>)>, floor: f64) -> f64 {
 }
 
 impl<'a> Search<'a> {
-    pub fn new(ground: &'a Ground<'a>, sums: &'a [(FoldSet, Sums)], proof_allowance: f64) -> Self {
+    pub fn new(
+        context: &'a SearchContext<'a>,
+        sums: &'a [(FoldSet, NormalEquations)],
+        proof_allowance: f64,
+    ) -> Self {
         Self {
-            ground,
+            context,
             sums,
             proof_allowance,
             tracks: Vec::new(),
         }
     }
 
-    fn track(&self, held: FoldSet, method: Method) -> Option<&Track<'a>> {
+    fn track(&self, held: FoldSet, method: Method) -> Option<&GrowthPath<'a>> {
         self.tracks
             .iter()
             .find(|track| (track.held, track.method) == (held, method))
     }
 
     /// Brings each track up to its rung, side by side.
-    pub fn climb(&mut self, wanted: impl Iterator<Item = (FoldSet, Method, usize)>) {
+    pub fn grow(&mut self, wanted: impl Iterator<Item = (FoldSet, Method, usize)>) {
         let wanted: Vec<_> = wanted.collect();
         for &(held, method, _) in &wanted {
             if self.track(held, method).is_none() {
                 let sums = self.sums.iter().filter(|(set, _)| *set == held);
                 self.tracks
-                    .extend(sums.map(|(_, sums)| Track::new(held, method, sums)));
+                    .extend(sums.map(|(_, sums)| GrowthPath::new(held, method, sums)));
             }
         }
         let jobs = self.tracks.iter_mut().filter_map(|track| {
@@ -135,10 +139,10 @@ impl<'a> Search<'a> {
         let jobs: Vec<_> = jobs.collect();
         jobs.into_par_iter()
             .with_max_len(1)
-            .for_each(|(rung, track)| track.climb_to(rung, self.ground));
+            .for_each(|(rung, track)| track.grow_to(rung, self.context));
     }
 
-    pub fn rung(&self, held: FoldSet, method: Method, rung: usize) -> &Rung {
+    pub fn rung(&self, held: FoldSet, method: Method, rung: usize) -> &Step {
         &self
             .track(held, method)
             .expect("a track is climbed before it is read")
@@ -154,15 +158,15 @@ impl<'a> Search<'a> {
     /// Scores a method at one size, with its own read-out or with one that ignores the constraints.
     pub fn candidate(
         &self,
-        chooser: &Chooser,
+        inner_split: &InnerSplit,
         method: Method,
         rung: usize,
         is_guided: bool,
     ) -> Candidate {
         let (mut folds, mut rounding, mut for_proof) = (Vec::new(), 0.0, 0.0);
-        let share = 1.0 / chooser.validating.len() as f64;
-        for (&fold, held) in chooser.validating.iter().zip(chooser.splits()) {
-            let Rung { marks, price, .. } = self.rung(held, method, rung);
+        let share = 1.0 / inner_split.validating.len() as f64;
+        for (&fold, held) in inner_split.validating.iter().zip(inner_split.splits()) {
+            let Step { marks, price, .. } = self.rung(held, method, rung);
             rounding += share * price.rounding;
             for marks in marks.iter().filter(|marks| marks.fold == fold) {
                 if is_guided {
@@ -197,30 +201,36 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Grows each request until it stops gaining, and returns what each chooser saw.
-    pub fn explore(&mut self, choosers: &[Chooser], requests: &[Request]) -> Vec<Vec<Candidate>> {
+    /// Grows each request until it stops gaining, and returns what each inner split saw.
+    pub fn explore(
+        &mut self,
+        inner_splits: &[InnerSplit],
+        requests: &[Request],
+    ) -> Vec<Vec<Candidate>> {
         let mut seen = vec![Vec::<Candidate>::new(); requests.len()];
         let mut open: Vec<usize> = (0..requests.len()).collect();
-        for (rung, &size) in self.ground.sizes.iter().enumerate() {
-            self.climb(open.iter().flat_map(|&request| {
+        for (rung, &size) in self.context.sizes.iter().enumerate() {
+            self.grow(open.iter().flat_map(|&request| {
                 let Request {
-                    chooser, method, ..
+                    inner_split,
+                    method,
+                    ..
                 } = requests[request];
-                choosers[chooser]
+                inner_splits[inner_split]
                     .splits()
                     .map(move |held| (held, method, rung))
             }));
             open.retain(|&request| {
                 let Request {
-                    chooser,
+                    inner_split,
                     method,
                     rival,
                 } = requests[request];
                 let latest = self.candidate(
-                    &choosers[chooser],
+                    &inner_splits[inner_split],
                     method,
                     rung,
-                    method.steering != Steering::None,
+                    method.mode != ConstraintMode::None,
                 );
                 seen[request].push(latest);
                 let (early, late) = seen[request].split_at((rung + 1).saturating_sub(PATIENCE));
@@ -232,10 +242,10 @@ impl<'a> Search<'a> {
                     || (is_worth_trying && latest.for_proof < PROOF_OVERRUN)
             });
         }
-        let mut by_chooser = vec![Vec::new(); choosers.len()];
+        let mut by_inner_split = vec![Vec::new(); inner_splits.len()];
         for (request, seen) in requests.iter().zip(seen) {
-            by_chooser[request.chooser].extend(seen);
+            by_inner_split[request.inner_split].extend(seen);
         }
-        by_chooser
+        by_inner_split
     }
 }

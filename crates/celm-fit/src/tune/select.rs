@@ -6,8 +6,8 @@ use super::layer::Layer;
 use super::read_out::{Objective, ReadOut};
 use super::rows::Rows;
 use super::signs::Signs;
-use super::sums::{BLOCK, Sums, blocks, sum_shares};
-use crate::basis::Basis;
+use super::sums::{BLOCK, NormalEquations, blocks, sum_shares};
+use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
 
 /// A neuron with less than this share of itself outside the kept ones adds only rounding noise.
@@ -15,8 +15,8 @@ const LEAST_NOVELTY: f64 = 1e-13;
 
 /// What the kept features leave unexplained of each feature of the pool.
 pub(super) struct Selector<'a> {
-    pool: &'a Basis,
-    sums: &'a Sums,
+    pool: &'a HiddenLayer,
+    sums: &'a NormalEquations,
     /// For each kept feature, made orthogonal to those before it: its product with each of the pool's.
     directions: Vec<Vec<f64>>,
     /// The squared length, ridge included, of what is left of each feature.
@@ -25,7 +25,7 @@ pub(super) struct Selector<'a> {
 }
 
 /// The products of the pool's features (rows) with those of `basis` (columns).
-pub(super) fn overlap(pool: &Basis, basis: &Basis, rows: &Rows) -> DMatrix<f64> {
+pub(super) fn overlap(pool: &HiddenLayer, basis: &HiddenLayer, rows: &Rows) -> DMatrix<f64> {
     sum_shares(0..rows.len(), &|share| {
         let mut sum = DMatrix::zeros(pool.features(), basis.features());
         let (mut offered, mut kept) = (
@@ -46,8 +46,8 @@ pub(super) fn overlap(pool: &Basis, basis: &Basis, rows: &Rows) -> DMatrix<f64> 
 /// The `count` neurons of the pool that would help a layer most, given what the constraints add to
 /// the pool's `cross`. Without a `read_out` the constraints cannot be met yet, and only their pull counts.
 pub(crate) fn pulled_neurons(
-    pool: &Basis,
-    pool_sums: &Sums,
+    pool: &HiddenLayer,
+    pool_sums: &NormalEquations,
     layer: &Layer,
     rows: &Rows,
     read_out: Option<&DMatrix<f64>>,
@@ -62,7 +62,7 @@ pub(crate) fn pulled_neurons(
     let mut selector = Selector::new(
         pool,
         pool_sums,
-        &Sums::new(&layer.basis, rows),
+        &NormalEquations::new(&layer.basis, rows),
         &overlap,
         layer.ridge,
     );
@@ -72,9 +72,9 @@ pub(crate) fn pulled_neurons(
 impl<'a> Selector<'a> {
     /// `sums` are the pool's and `kept` those of the features so far, with their `overlap`.
     pub fn new(
-        pool: &'a Basis,
-        sums: &'a Sums,
-        kept: &Sums,
+        pool: &'a HiddenLayer,
+        sums: &'a NormalEquations,
+        kept: &NormalEquations,
         overlap: &DMatrix<f64>,
         ridge: f64,
     ) -> Self {

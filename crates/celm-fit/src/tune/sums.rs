@@ -3,7 +3,7 @@
 use super::dense::{Cholesky, add_square, apply, column, column_mut, dot};
 use super::features::fill;
 use super::rows::Rows;
-use crate::basis::{Basis, RidgeProblem};
+use crate::basis::{HiddenLayer, RidgeProblem};
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 use std::ops::Range;
@@ -19,7 +19,7 @@ const LINEAR_SHARE: f64 = 1e-4;
 
 /// With H the features of some rows and Y their outputs: HᵀH, HᵀY and the diagonal of YᵀY.
 #[derive(Clone, Debug)]
-pub struct Sums {
+pub struct NormalEquations {
     pub gram: DMatrix<f64>,
     pub cross: DMatrix<f64>,
     pub squares: DVector<f64>,
@@ -48,15 +48,15 @@ pub(super) fn blocks(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         .map(move |start| start..rows.end.min(start + BLOCK))
 }
 
-impl Sums {
-    pub fn new(basis: &Basis, rows: &Rows) -> Self {
+impl NormalEquations {
+    pub fn new(basis: &HiddenLayer, rows: &Rows) -> Self {
         Self::of_features(basis.features(), rows, |block, columns| {
             fill(basis, &rows.inputs, block, columns)
         })
     }
 
     /// The sums of each set of rows.
-    pub fn of_each(basis: &Basis, parts: &[Rows]) -> Vec<Self> {
+    pub fn of_each(basis: &HiddenLayer, parts: &[Rows]) -> Vec<Self> {
         parts
             .par_iter()
             .map(|rows| Self::new(basis, rows))
@@ -152,7 +152,7 @@ impl Sums {
         })
     }
 
-    pub fn problem(&self, basis: &Basis, ridge: f64) -> RidgeProblem {
+    pub fn problem(&self, basis: &HiddenLayer, ridge: f64) -> RidgeProblem {
         RidgeProblem {
             gram: self.gram.clone(),
             cross: self.cross.clone(),

@@ -2,23 +2,23 @@
 
 use super::extent::Extent;
 use super::folds::{FoldSet, Folds};
-use super::guide::Guide;
+use super::guide::Penalty;
 use super::network::Network;
 use super::pool::{affine, extended};
-use super::price::Price;
+use super::price::Cost;
 use super::read_out::ReadOut;
 use super::refine::{Refiner, Solved};
 use super::rows::Rows;
 use super::select::{Selector, overlap};
-use super::sums::Sums;
-use crate::basis::Basis;
+use super::sums::NormalEquations;
+use crate::basis::HiddenLayer;
 
 /// Refinement steps at each size.
 const STEPS: usize = 16;
 
 /// How the constraints enter the choice of neurons.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Steering {
+pub(super) enum ConstraintMode {
     None,
     /// As a penalty at probe points.
     Probes,
@@ -37,33 +37,33 @@ pub(super) enum Neurons {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Method {
     pub neurons: Neurons,
-    pub steering: Steering,
+    pub mode: ConstraintMode,
 }
 
 /// What all tracks share.
-pub(super) struct Ground<'a> {
+pub(super) struct SearchContext<'a> {
     pub folds: &'a Folds,
     pub parts: Vec<Rows>,
-    pub pool: &'a Basis,
+    pub pool: &'a HiddenLayer,
     /// The pool's sums in each fold.
-    pub pool_sums: &'a [Sums],
-    /// For each [`Steering`], in its order.
-    pub guides: [Guide; 3],
+    pub pool_sums: &'a [NormalEquations],
+    /// For each [`ConstraintMode`], in its order.
+    pub guides: [Penalty; 3],
     pub extent: Extent,
     pub ridge: Option<f64>,
     /// The numbers of neurons to try, rising.
     pub sizes: &'a [usize],
 }
 
-impl Ground<'_> {
-    pub fn guide(&self, steering: Steering) -> &Guide {
-        &self.guides[steering as usize]
+impl SearchContext<'_> {
+    pub fn guide(&self, mode: ConstraintMode) -> &Penalty {
+        &self.guides[mode as usize]
     }
 
-    pub fn refiner<'a>(&'a self, rows: &'a Rows, steering: Steering) -> Refiner<'a> {
+    pub fn refiner<'a>(&'a self, rows: &'a Rows, mode: ConstraintMode) -> Refiner<'a> {
         Refiner {
             rows,
-            guide: self.guide(steering),
+            guide: self.guide(mode),
             extent: &self.extent,
             ridge: self.ridge,
         }
@@ -72,7 +72,7 @@ impl Ground<'_> {
 
 /// Mean squared errors on one held-out fold, by output.
 #[derive(Clone, Debug)]
-pub(super) struct Marks {
+pub(super) struct FoldErrors {
     pub fold: usize,
     pub rows: f64,
     pub guided: Vec<f64>,
@@ -81,18 +81,18 @@ pub(super) struct Marks {
 }
 
 /// A track at one size.
-pub(super) struct Rung {
+pub(super) struct Step {
     pub network: Network,
-    pub marks: Vec<Marks>,
-    pub price: Price,
+    pub marks: Vec<FoldErrors>,
+    pub price: Cost,
 }
 
-pub(super) struct Track<'a> {
+pub(super) struct GrowthPath<'a> {
     pub held: FoldSet,
     pub method: Method,
-    pub rungs: Vec<Rung>,
+    pub rungs: Vec<Step>,
     /// The pool's sums over the folds that are not held out.
-    sums: &'a Sums,
+    sums: &'a NormalEquations,
     last: Option<Solved>,
     /// While neurons stay as the pool has them: their features' places in it, and the search so far.
     features: Vec<usize>,
@@ -100,7 +100,7 @@ pub(super) struct Track<'a> {
 }
 
 /// `basis` without the neurons that fixed signs have left with no read-out weight.
-pub(super) fn without_idle(basis: &Basis, read_out: &ReadOut) -> (Basis, Vec<usize>) {
+pub(super) fn without_idle(basis: &HiddenLayer, read_out: &ReadOut) -> (HiddenLayer, Vec<usize>) {
     let first = basis.first_neuron();
     let is_used = |&feature: &usize| {
         feature < first
@@ -114,21 +114,21 @@ pub(super) fn without_idle(basis: &Basis, read_out: &ReadOut) -> (Basis, Vec<usi
     (neurons_of(basis, &features), features)
 }
 
-fn neurons_of(basis: &Basis, features: &[usize]) -> Basis {
+fn neurons_of(basis: &HiddenLayer, features: &[usize]) -> HiddenLayer {
     let first = basis.first_neuron();
     let neurons: Vec<usize> = features[first..]
         .iter()
         .map(|feature| feature - first)
         .collect();
-    Basis {
+    HiddenLayer {
         weights: basis.weights.select_rows(&neurons),
         bias: basis.bias.select_rows(&neurons),
         linear: basis.linear,
     }
 }
 
-impl<'a> Track<'a> {
-    pub fn new(held: FoldSet, method: Method, sums: &'a Sums) -> Self {
+impl<'a> GrowthPath<'a> {
+    pub fn new(held: FoldSet, method: Method, sums: &'a NormalEquations) -> Self {
         Self {
             held,
             method,
@@ -141,26 +141,26 @@ impl<'a> Track<'a> {
     }
 
     /// Grows until it has the rung with this index.
-    pub fn climb_to(&mut self, rung: usize, ground: &Ground<'a>) {
+    pub fn grow_to(&mut self, rung: usize, context: &SearchContext<'a>) {
         while self.rungs.len() <= rung {
-            let size = ground.sizes[self.rungs.len()];
+            let size = context.sizes[self.rungs.len()];
             let (network, solved) = match self.method.neurons {
-                Neurons::Picked { ridge } => self.pick(size, ridge, ground),
-                Neurons::Refined => self.pick_and_refine(size, ground),
+                Neurons::Picked { ridge } => self.pick(size, ridge, context),
+                Neurons::Refined => self.pick_and_refine(size, context),
             };
-            let price = Price::new(
+            let price = Cost::new(
                 &network.basis,
                 &solved.read_out,
-                ground.guide(self.method.steering),
+                context.guide(self.method.mode),
             );
-            self.rungs.push(Rung {
-                marks: self.mark(&network, &solved, ground),
+            self.rungs.push(Step {
+                marks: self.mark(&network, &solved, context),
                 network,
                 price,
             });
             self.last = Some(solved);
         }
-        if self.rungs.len() == ground.sizes.len() {
+        if self.rungs.len() == context.sizes.len() {
             (self.last, self.selector) = (None, None);
         }
     }
@@ -169,34 +169,34 @@ impl<'a> Track<'a> {
         &self,
         network: &Network,
         Solved { sums, read_out }: &Solved,
-        ground: &Ground<'a>,
-    ) -> Vec<Marks> {
-        let free = match self.method.steering {
-            Steering::None => read_out.weights.clone(),
+        context: &SearchContext<'a>,
+    ) -> Vec<FoldErrors> {
+        let free = match self.method.mode {
+            ConstraintMode::None => read_out.weights.clone(),
             _ => sums.solve(&sums.penalty(network.basis.first_neuron(), network.ridge)),
         };
         let marks = |fold: usize| {
             let held = match self.method.neurons {
-                Neurons::Picked { .. } => ground.pool_sums[fold].select(&self.features),
-                Neurons::Refined => Sums::new(&network.basis, &ground.parts[fold]),
+                Neurons::Picked { .. } => context.pool_sums[fold].select(&self.features),
+                Neurons::Refined => NormalEquations::new(&network.basis, &context.parts[fold]),
             };
-            Marks {
+            FoldErrors {
                 fold,
                 rows: held.rows,
                 guided: held.mean_squared_errors(&read_out.weights),
                 free: held.mean_squared_errors(&free),
             }
         };
-        (0..ground.folds.count())
+        (0..context.folds.count())
             .filter(|&fold| self.held.contains(fold))
             .map(marks)
             .collect()
     }
 
-    fn pick(&mut self, size: usize, ridge: f64, ground: &Ground<'a>) -> (Network, Solved) {
-        let (pool, first) = (ground.pool, ground.pool.first_neuron());
+    fn pick(&mut self, size: usize, ridge: f64, context: &SearchContext<'a>) -> (Network, Solved) {
+        let (pool, first) = (context.pool, context.pool.first_neuron());
         let mut network = Network::new(affine(pool.inputs()), self.sums.cross.ncols(), ridge);
-        let objective = network.objective(ground.guide(self.method.steering));
+        let objective = network.objective(context.guide(self.method.mode));
         if size == 0 || size == pool.neurons() {
             self.features = (0..first + size).collect();
         } else if let Some(Solved { sums, read_out }) = &self.last {
@@ -223,16 +223,16 @@ impl<'a> Track<'a> {
         (network, Solved { sums, read_out })
     }
 
-    fn pick_and_refine(&self, size: usize, ground: &Ground<'a>) -> (Network, Solved) {
-        let (pool, rows) = (ground.pool, ground.folds.without(self.held));
-        let refiner = ground.refiner(&rows, self.method.steering);
+    fn pick_and_refine(&self, size: usize, context: &SearchContext<'a>) -> (Network, Solved) {
+        let (pool, rows) = (context.pool, context.folds.without(self.held));
+        let refiner = context.refiner(&rows, self.method.mode);
         let mut network = Network::new(
-            Basis {
+            HiddenLayer {
                 linear: pool.linear,
                 ..affine(pool.inputs())
             },
             rows.outputs.ncols(),
-            ground.ridge.unwrap_or(0.0),
+            context.ridge.unwrap_or(0.0),
         );
         if let (Some(rung), Some(Solved { sums, read_out })) = (self.rungs.last(), &self.last) {
             network = rung.network.clone();

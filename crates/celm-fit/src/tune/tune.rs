@@ -2,15 +2,15 @@
 
 use super::extent::Extent;
 use super::folds::{FoldSet, Folds};
-use super::guide::Guide;
+use super::guide::Penalty;
 use super::layer::Layer;
 use super::plan::{Plan, Size};
 use super::price::{COSTLY_INPUTS, proof_seconds};
 use super::rows::Rows;
-use super::search::{Candidate, Chooser, PROOF_OVERRUN, Request, Search, best, smallest_good};
-use super::sums::Sums;
-use super::track::{Ground, Method, Neurons, Steering, without_idle};
-use crate::basis::Basis;
+use super::search::{Candidate, InnerSplit, PROOF_OVERRUN, Request, Search, best, smallest_good};
+use super::sums::NormalEquations;
+use super::track::{ConstraintMode, Method, Neurons, SearchContext, without_idle};
+use crate::basis::HiddenLayer;
 use rayon::prelude::*;
 
 /// The ridges that are tried on neurons as the pool has them.
@@ -41,7 +41,7 @@ pub struct Tuned {
     pub blind: Vec<(usize, Choice)>,
 }
 
-/// What one chooser prefers.
+/// What one inner split prefers.
 struct Picks {
     guided: Candidate,
     free: Candidate,
@@ -54,16 +54,16 @@ impl Plan {
     pub fn tune(
         &self,
         all: &Folds,
-        pool: &Basis,
-        pool_sums: &[Sums],
-        guide: &Guide,
+        pool: &HiddenLayer,
+        pool_sums: &[NormalEquations],
+        guide: &Penalty,
         proof_allowance: f64,
     ) -> Tuned {
         let judged = |mut choices: Vec<Choice>| Tuned {
-            choice: choices.swap_remove(self.judges.len()),
-            blind: self.judges.iter().copied().zip(choices).collect(),
+            choice: choices.swap_remove(self.outer_folds.len()),
+            blind: self.outer_folds.iter().copied().zip(choices).collect(),
         };
-        if let (Size::All, Some(ridge)) = (self.wishes.size, self.wishes.ridge) {
+        if let (Size::All, Some(ridge)) = (self.overrides.size, self.overrides.ridge) {
             let layer = Layer {
                 basis: pool.clone(),
                 ridge,
@@ -76,41 +76,42 @@ impl Plan {
                     free: layer,
                     forgone: 1.0
                 };
-                self.judges.len() + 1
+                self.outer_folds.len() + 1
             ]);
         }
-        let ground = Ground {
+        let context = SearchContext {
             folds: &self.folds,
             parts: self.folds.parts(),
             pool,
             pool_sums,
             guides: [
-                Guide::new(all.rows.outputs.ncols(), Vec::new()),
+                Penalty::new(all.rows.outputs.ncols(), Vec::new()),
                 guide.clone(),
                 guide.signed(),
             ],
             extent: Extent::of(&all.rows),
-            ridge: self.wishes.ridge,
+            ridge: self.overrides.ridge,
             sizes: &self.sizes,
         };
         let sums = self.sums_outside_splits(pool_sums);
-        let mut search = Search::new(&ground, &sums, proof_allowance);
+        let mut search = Search::new(&context, &sums, proof_allowance);
         let picks = self.choose(&mut search);
 
-        // Each judge's chooser fits without its fold; the last chooser also fits with none held out.
+        // Each judge's inner split fits without its fold; the last inner split also fits with none held out.
         let blind = self
-            .judges
+            .outer_folds
             .iter()
             .map(|&fold| FoldSet::NONE.with(fold))
             .enumerate();
         let fits: Vec<(usize, FoldSet)> = blind
-            .chain([(self.choosers.len() - 1, FoldSet::NONE)])
+            .chain([(self.inner_splits.len() - 1, FoldSet::NONE)])
             .collect();
-        let wanted = fits.iter().flat_map(|&(chooser, held)| {
-            [picks[chooser].guided, picks[chooser].free].map(|pick| (held, pick.method, pick.rung))
+        let wanted = fits.iter().flat_map(|&(inner_split, held)| {
+            [picks[inner_split].guided, picks[inner_split].free]
+                .map(|pick| (held, pick.method, pick.rung))
         });
-        search.climb(wanted.filter(|(_, method, _)| method.neurons != Neurons::Refined));
-        let choice = |&(chooser, held): &(usize, FoldSet)| {
+        search.grow(wanted.filter(|(_, method, _)| method.neurons != Neurons::Refined));
+        let choice = |&(inner_split, held): &(usize, FoldSet)| {
             let (
                 rows,
                 Picks {
@@ -118,20 +119,20 @@ impl Plan {
                     free,
                     forgone,
                 },
-            ) = (all.without(held), &picks[chooser]);
-            let layer = |pick: &Candidate, steering| {
+            ) = (all.without(held), &picks[inner_split]);
+            let layer = |pick: &Candidate, mode| {
                 self.realise(
                     &search,
-                    &self.choosers[chooser],
+                    &self.inner_splits[inner_split],
                     pick,
-                    steering,
+                    mode,
                     held,
                     &rows,
                 )
             };
             let (guided, free) = rayon::join(
-                || layer(guided, guided.method.steering),
-                || (!guide.is_empty()).then(|| layer(free, Steering::None)),
+                || layer(guided, guided.method.mode),
+                || (!guide.is_empty()).then(|| layer(free, ConstraintMode::None)),
             );
             Choice {
                 free: free.unwrap_or_else(|| guided.clone()),
@@ -142,11 +143,14 @@ impl Plan {
         judged(fits.par_iter().with_max_len(1).map(choice).collect())
     }
 
-    fn sums_outside_splits(&self, pool_sums: &[Sums]) -> Vec<(FoldSet, Sums)> {
+    fn sums_outside_splits(
+        &self,
+        pool_sums: &[NormalEquations],
+    ) -> Vec<(FoldSet, NormalEquations)> {
         let splits = self
-            .choosers
+            .inner_splits
             .iter()
-            .flat_map(|chooser| chooser.splits().chain([chooser.unseen]));
+            .flat_map(|inner_split| inner_split.splits().chain([inner_split.unseen]));
         let sets: std::collections::BTreeSet<FoldSet> = splits.chain([FoldSet::NONE]).collect();
         let outside =
             |held: FoldSet| (0..pool_sums.len()).filter(move |&fold| !held.contains(fold));
@@ -154,37 +158,39 @@ impl Plan {
             .map(|&held| {
                 (
                     held,
-                    Sums::total(outside(held).map(|fold| &pool_sums[fold])),
+                    NormalEquations::total(outside(held).map(|fold| &pool_sums[fold])),
                 )
             })
             .collect()
     }
 
     fn ridges(&self) -> Vec<f64> {
-        self.wishes
+        self.overrides
             .ridge
             .map_or(RIDGES.to_vec(), |ridge| vec![ridge])
     }
 
     /// The methods worth growing, given the one that is best with neither constraints nor refinement.
-    fn methods(&self, ground: &Ground<'_>, plain: Method) -> Vec<Method> {
-        let steerings: &[Steering] = if ground.guide(Steering::Probes).is_empty()
-            || self.wishes.size == Size::All
+    fn methods(&self, context: &SearchContext<'_>, plain: Method) -> Vec<Method> {
+        let modes: &[ConstraintMode] = if context.guide(ConstraintMode::Probes).is_empty()
+            || self.overrides.size == Size::All
         {
-            &[Steering::None]
-        } else if ground.pool.inputs() >= COSTLY_INPUTS && ground.guide(Steering::Signs).has_signs()
+            &[ConstraintMode::None]
+        } else if context.pool.inputs() >= COSTLY_INPUTS
+            && context.guide(ConstraintMode::Signs).has_signs()
         {
-            &[Steering::Signs, Steering::Probes]
+            &[ConstraintMode::Signs, ConstraintMode::Probes]
         } else {
-            &[Steering::Probes]
+            &[ConstraintMode::Probes]
         };
         let mut methods = Vec::new();
-        if let (Neurons::Picked { ridge }, false) = (plain.neurons, steerings == [Steering::None]) {
+        if let (Neurons::Picked { ridge }, false) = (plain.neurons, modes == [ConstraintMode::None])
+        {
             // Constraints may call for larger weights than the data does. Refinement finds that out itself.
-            let (ridges, steerings) = match self.wishes.refine {
-                Some(false) => (3, steerings),
-                Some(true) => (0, steerings),
-                None => (1, &steerings[..1]),
+            let (ridges, modes) = match self.overrides.refine {
+                Some(false) => (3, modes),
+                Some(true) => (0, modes),
+                None => (1, &modes[..1]),
             };
             for ridge in self
                 .ridges()
@@ -193,16 +199,16 @@ impl Plan {
                 .step_by(2)
                 .take(ridges)
             {
-                methods.extend(steerings.iter().map(|&steering| Method {
+                methods.extend(modes.iter().map(|&mode| Method {
                     neurons: Neurons::Picked { ridge },
-                    steering,
+                    mode,
                 }));
             }
         }
-        if self.wishes.refine != Some(false) {
-            methods.extend(steerings.iter().map(|&steering| Method {
+        if self.overrides.refine != Some(false) {
+            methods.extend(modes.iter().map(|&mode| Method {
                 neurons: Neurons::Refined,
-                steering,
+                mode,
             }));
         }
         methods
@@ -210,84 +216,85 @@ impl Plan {
 
     fn choose(&self, search: &mut Search<'_>) -> Vec<Picks> {
         let last = self.sizes.len() - 1;
-        let rungs = if self.wishes.size == Size::Auto {
+        let rungs = if self.overrides.size == Size::Auto {
             0..=last
         } else {
             last..=last
         };
         let plain = |ridge| Method {
             neurons: Neurons::Picked { ridge },
-            steering: Steering::None,
+            mode: ConstraintMode::None,
         };
         let mut tried: Vec<_> = self
             .ridges()
             .into_iter()
             .map(|ridge| (plain(ridge), last))
             .collect();
-        if self.wishes.size == Size::Auto && self.wishes.ridge.is_none() {
+        if self.overrides.size == Size::Auto && self.overrides.ridge.is_none() {
             tried.extend(LINEAR_RIDGES.map(|ridge| (plain(ridge), 0)));
         }
-        let splits = self.choosers.iter().flat_map(Chooser::splits);
-        search.climb(
+        let splits = self.inner_splits.iter().flat_map(InnerSplit::splits);
+        search.grow(
             splits.flat_map(|held| tried.iter().map(move |&(method, top)| (held, method, top))),
         );
-        let scan = |chooser| -> Vec<Candidate> {
+        let scan = |inner_split| -> Vec<Candidate> {
             let all = tried
                 .iter()
                 .flat_map(|&(method, top)| (*rungs.start()..=top).map(move |rung| (method, rung)));
-            all.map(|(method, rung)| search.candidate(chooser, method, rung, false))
+            all.map(|(method, rung)| search.candidate(inner_split, method, rung, false))
                 .collect()
         };
-        let scans: Vec<Vec<Candidate>> = self.choosers.iter().map(scan).collect();
+        let scans: Vec<Vec<Candidate>> = self.inner_splits.iter().map(scan).collect();
 
         let mut requests = Vec::new();
-        for (chooser, mut rival) in scans.iter().filter_map(|scan| best(scan)).enumerate() {
-            if self.wishes.size != Size::Auto {
+        for (inner_split, mut rival) in scans.iter().filter_map(|scan| best(scan)).enumerate() {
+            if self.overrides.size != Size::Auto {
                 // No method catches up with this, so all grow to the size that was asked for.
                 rival.loss = f64::NEG_INFINITY;
             }
-            let methods = self.methods(search.ground, rival.method).into_iter();
+            let methods = self.methods(search.context, rival.method).into_iter();
             requests.extend(methods.map(|method| Request {
-                chooser,
+                inner_split,
                 method,
                 rival,
             }));
         }
-        let explored = search.explore(&self.choosers, &requests);
+        let explored = search.explore(&self.inner_splits, &requests);
 
-        let pick =
-            |((chooser, mut free), mut guided): ((&Chooser, Vec<Candidate>), Vec<Candidate>)| {
-                guided.retain(|candidate| rungs.contains(&candidate.rung));
-                let refined = guided
+        let pick = |((inner_split, mut free), mut guided): (
+            (&InnerSplit, Vec<Candidate>),
+            Vec<Candidate>,
+        )| {
+            guided.retain(|candidate| rungs.contains(&candidate.rung));
+            let refined = guided
+                .iter()
+                .filter(|candidate| candidate.method.neurons == Neurons::Refined);
+            let freed: Vec<Candidate> = refined
+                .map(|refined| search.candidate(inner_split, refined.method, refined.rung, false))
+                .collect();
+            if self.overrides.refine != Some(true)
+                && guided
                     .iter()
-                    .filter(|candidate| candidate.method.neurons == Neurons::Refined);
-                let freed: Vec<Candidate> = refined
-                    .map(|refined| search.candidate(chooser, refined.method, refined.rung, false))
-                    .collect();
-                if self.wishes.refine != Some(true)
-                    && guided
-                        .iter()
-                        .all(|candidate| candidate.method.steering == Steering::None)
-                {
-                    guided.extend(&free);
-                }
-                free.extend(freed);
-                let [pick, free] = [&guided, &free].map(|candidates| {
-                    smallest_good(candidates).expect("some method is always tried")
-                });
-                let costlier = guided
-                    .iter()
-                    .filter(|candidate| candidate.for_proof > pick.for_proof);
-                let gains = costlier.map(|candidate| {
-                    (pick.loss - pick.for_proof) - (candidate.loss - candidate.for_proof)
-                });
-                Picks {
-                    guided: pick,
-                    free,
-                    forgone: (0.5 * gains.fold(0.0, f64::max)).exp(),
-                }
-            };
-        self.choosers
+                    .all(|candidate| candidate.method.mode == ConstraintMode::None)
+            {
+                guided.extend(&free);
+            }
+            free.extend(freed);
+            let [pick, free] = [&guided, &free]
+                .map(|candidates| smallest_good(candidates).expect("some method is always tried"));
+            let costlier = guided
+                .iter()
+                .filter(|candidate| candidate.for_proof > pick.for_proof);
+            let gains = costlier.map(|candidate| {
+                (pick.loss - pick.for_proof) - (candidate.loss - candidate.for_proof)
+            });
+            Picks {
+                guided: pick,
+                free,
+                forgone: (0.5 * gains.fold(0.0, f64::max)).exp(),
+            }
+        };
+        self.inner_splits
             .iter()
             .zip(scans)
             .zip(explored)
@@ -299,20 +306,20 @@ impl Plan {
     fn realise(
         &self,
         search: &Search<'_>,
-        chooser: &Chooser,
+        inner_split: &InnerSplit,
         pick: &Candidate,
-        steering: Steering,
+        mode: ConstraintMode,
         held: FoldSet,
         rows: &Rows,
     ) -> Layer {
-        let refiner = search.ground.refiner(rows, steering);
+        let refiner = search.context.refiner(rows, mode);
         let (refined, signed) = (
             pick.method.neurons == Neurons::Refined,
-            steering == Steering::Signs,
+            mode == ConstraintMode::Signs,
         );
         let mut network = if refined {
             // The folds' networks serve as so many starts, of which the best goes on.
-            let starts = chooser
+            let starts = inner_split
                 .splits()
                 .map(|split| search.rung(split, pick.method, pick.rung));
             let scored = starts.map(|start| {
@@ -325,7 +332,7 @@ impl Plan {
                 );
                 (
                     error
-                        + if steering == Steering::None {
+                        + if mode == ConstraintMode::None {
                             0.0
                         } else {
                             search.for_proof(start.price.proof)
@@ -335,7 +342,7 @@ impl Plan {
             });
             scored
                 .min_by(|a, b| a.0.total_cmp(&b.0))
-                .expect("a chooser has some fold")
+                .expect("an inner split has some fold")
                 .1
                 .network
                 .clone()
@@ -344,7 +351,7 @@ impl Plan {
         };
         if refined {
             let start = network.clone();
-            let steps = if steering == pick.method.steering {
+            let steps = if mode == pick.method.mode {
                 FINAL_STEPS
             } else {
                 FREE_STEPS
@@ -356,7 +363,7 @@ impl Plan {
                 network = start;
             }
         }
-        if signed && self.wishes.size == Size::Auto {
+        if signed && self.overrides.size == Size::Auto {
             network.basis = without_idle(
                 &network.basis,
                 &refiner.solve(&network, &network.basis, None).read_out,

@@ -8,7 +8,7 @@ use num_traits::{Signed, ToPrimitive, Zero};
 pub(crate) struct Bound {
     pub on: Derivative,
     pub value: f64,
-    pub is_floor: bool,
+    pub is_lower: bool,
 }
 
 impl Inequality {
@@ -17,11 +17,11 @@ impl Inequality {
             return None;
         };
         let value = (-self.sum.constant() / factor).to_f64()?;
-        let is_floor = factor.is_positive();
+        let is_lower = factor.is_positive();
         self.absolutes.is_empty().then_some(Bound {
             on,
             value,
-            is_floor,
+            is_lower,
         })
     }
 }
@@ -33,8 +33,8 @@ impl Constraint {
         let bounds: Option<Vec<_>> = self.inequalities.iter().map(Inequality::as_bound).collect();
         let mut claim = match bounds.as_deref() {
             Some([bound]) => self.bound_in_words(bound),
-            Some([a, b]) if a.on == b.on && a.is_floor != b.is_floor => {
-                let (low, high) = if a.is_floor { (a, b) } else { (b, a) };
+            Some([a, b]) if a.on == b.on && a.is_lower != b.is_lower => {
+                let (low, high) = if a.is_lower { (a, b) } else { (b, a) };
                 let (low, high) = (number(low.value), number(high.value));
                 format!("{} lies between {low} and {high}", self.name(&a.on))
             }
@@ -62,14 +62,14 @@ impl Constraint {
                 &self.names.outputs[bound.on.output],
                 &self.names.inputs[input],
             );
-            return match (bound.on.order(), bound.is_floor) {
+            return match (bound.on.order(), bound.is_lower) {
                 (1, true) => format!("{y} never falls as {x} rises"),
                 (1, false) => format!("{y} never rises as {x} rises"),
                 (_, true) => format!("{y} never curves downward along {x}"),
                 (_, false) => format!("{y} never curves upward along {x}"),
             };
         }
-        let relation = if bound.is_floor {
+        let relation = if bound.is_lower {
             "at least"
         } else {
             "at most"

@@ -1,4 +1,4 @@
-//! Replaces one ridge on one cell by a polynomial in its pre-activation, with a bounded error.
+//! Replaces one neuron term on one cell by a polynomial in its pre-activation, with a bounded error.
 //!
 //! The polynomial of degree D through g at nodes τᵢ misses g(τ) by g⁽ᴰ⁺¹⁾(θ)/(D + 1)!·Π(τ − τᵢ):
 //! Taylor's remainder, but for the product. With all nodes at 0 that product reaches 1 on [−1, 1].
@@ -6,7 +6,7 @@
 
 use crate::goal::Span;
 use crate::interval::Interval;
-use crate::sigmoid::{self, Beyond, EVALUATION, FACTORIALS, ROOM, TINY};
+use crate::sigmoid::{self, Beyond, EVALUATION, FACTORIALS, ROUND_UP, UNDERFLOW};
 
 pub(crate) const MAX_DEGREE: usize = 11;
 const MAX_NODES: usize = MAX_DEGREE + 1;
@@ -26,13 +26,13 @@ pub(crate) struct Interpolation {
     remainder: f64,
 }
 
-/// On a cell, a ridge is within `error` of Σₙ coefficientsₙ·τⁿ, where z ≈ middle + reach·τ.
+/// On a cell, a neuron term is within `error` of Σₙ coefficientsₙ·τⁿ, where z ≈ middle + reach·τ.
 pub(crate) struct Approximation {
     pub coefficients: [f64; MAX_NODES],
     pub error: f64,
     /// The part of the error that a smaller cell would not remove.
     pub noise: f64,
-    /// Encloses the ridge.
+    /// Encloses the neuron term.
     pub range: Interval,
 }
 
@@ -59,7 +59,7 @@ impl Interpolation {
             lagrange: rows.iter().map(padded).collect(),
             gain,
             inexactness: total(Interval::radius) + MAX_NODES as f64 * f64::EPSILON * gain,
-            remainder: node_product_bound(&nodes) / FACTORIALS[count] * ROOM,
+            remainder: node_product_bound(&nodes) / FACTORIALS[count] * ROUND_UP,
             nodes,
         }
     }
@@ -75,9 +75,11 @@ impl Interpolation {
         // Each node's value is off by its evaluation and by the slip of its argument, and
         // interpolation magnifies that by at most `gain`. The true argument slips once more.
         let (size, slipped) = (beyond.size(order), beyond.peak(order + 1) * span.slip);
-        let noise =
-            self.gain * (EVALUATION * size + slipped) + self.inexactness * size + slipped + TINY;
-        let error = (truncation + noise) * ROOM;
+        let noise = self.gain * (EVALUATION * size + slipped)
+            + self.inexactness * size
+            + slipped
+            + UNDERFLOW;
+        let error = (truncation + noise) * ROUND_UP;
 
         let mut coefficients = [0.0; MAX_NODES];
         if error < range.radius() {
@@ -99,9 +101,9 @@ impl Interpolation {
                 range,
             };
         }
-        // The ridge is too steep for a polynomial here, or as good as constant.
+        // The neuron term is too steep for a polynomial here, or as good as constant.
         coefficients[0] = range.middle();
-        let error = range.radius() + TINY;
+        let error = range.radius() + UNDERFLOW;
         Approximation {
             coefficients,
             error,

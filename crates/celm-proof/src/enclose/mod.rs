@@ -1,6 +1,6 @@
 //! Bounds a goal from below on one cell.
 //!
-//! Each ridge becomes a polynomial with a bounded error. The polynomials are summed first, so
+//! Each neuron term becomes a polynomial with a bounded error. The polynomials are summed first, so
 //! that large read-out weights cancel, and only the sum is bounded.
 
 pub(crate) mod interpolation;
@@ -11,16 +11,16 @@ pub mod relaxation;
 use crate::cell::point_at;
 use crate::goal::{Frame, Goal};
 use crate::interval::Interval;
-use crate::sigmoid::{ROOM, TINY};
+use crate::sigmoid::{ROUND_UP, UNDERFLOW};
 use elm_embedded::format::MAX_INPUTS;
 use interpolation::Interpolation;
 use monomials::LANES;
-use polynomial::{Floor, Polynomials, ROUNDING, size};
+use polynomial::{LowerBound, Polynomials, ROUNDING, size};
 use std::sync::OnceLock;
 
 /// By the number of inputs. A higher degree allows wider cells, but has many more monomials.
 const DEGREES: [usize; MAX_INPUTS] = [9, 9, 8, 6, 5, 4, 4, 4, 3, 3, 3, 3];
-/// From this many inputs on, lines under the ridges are tried first.
+/// From this many inputs on, lines under the neuron terms are tried first.
 const MANY_INPUTS: usize = 4;
 /// How many `abs` terms of unknown sign are tried both ways. Others are bounded by their size.
 const MAX_BRANCHES: usize = 4;
@@ -28,8 +28,8 @@ const MAX_BRANCHES: usize = 4;
 /// What is known of a goal on one cell.
 pub struct Examined {
     /// The goal is at least this at each point of the cell that is in the region.
-    pub floor: f64,
-    /// Roughly the part of the floor's looseness that no split would remove.
+    pub lower_bound: f64,
+    /// Roughly the part of the lower bound's looseness that no split would remove.
     pub noise: f64,
     /// A point of the cell where the goal is probably low.
     pub probe: Vec<f64>,
@@ -45,7 +45,7 @@ struct Forms {
     noise: f64,
     /// For each input, roughly the part of the error that is due to the cell's width along it.
     blame: Vec<f64>,
-    /// Encloses the goal, ridge by ridge. It wins where all ridges pull one way.
+    /// Encloses the goal, neuron term by neuron term. It wins where all neuron terms pull one way.
     natural: Interval,
 }
 
@@ -54,18 +54,18 @@ pub(crate) struct Encloser {
     polynomials: Polynomials,
 }
 
-/// The default way to examine a cell. `enough` is the floor past which no effort is spent.
+/// The default way to examine a cell. `enough` is the lower bound past which no effort is spent.
 pub fn examine(goal: &Goal<'_>, cell: &[Interval], enough: f64) -> Examined {
     let by_polynomial = || Encloser::for_inputs(cell.len()).examine(goal, cell, enough);
     if cell.len() < MANY_INPUTS || goal.affine.len() > 1 {
         return by_polynomial();
     }
     let by_lines = relaxation::examine(goal, cell, enough);
-    if by_lines.floor >= enough {
+    if by_lines.lower_bound >= enough {
         return by_lines;
     }
     let by_polynomial = by_polynomial();
-    if by_lines.floor > by_polynomial.floor {
+    if by_lines.lower_bound > by_polynomial.lower_bound {
         Examined {
             noise: by_polynomial.noise,
             ..by_lines
@@ -82,11 +82,11 @@ pub fn cost_of_cell(goal: &Goal<'_>) -> f64 {
         .monomials
         .list
         .len() as f64;
-    let (ridges, forms) = (
-        goal.ridges.len().next_multiple_of(LANES) as f64,
+    let (neuron_terms, forms) = (
+        goal.neuron_terms.len().next_multiple_of(LANES) as f64,
         goal.affine.len() as f64,
     );
-    ridges * (400.0 + 0.3 * monomials * (1.0 + forms)) + 40.0 * monomials * forms
+    neuron_terms * (400.0 + 0.3 * monomials * (1.0 + forms)) + 40.0 * monomials * forms
 }
 
 impl Encloser {
@@ -116,7 +116,7 @@ impl Encloser {
                 .iter()
                 .map(|polynomial| size(polynomial))
                 .sum::<f64>();
-        let error = (error + merging) * ROOM;
+        let error = (error + merging) * ROUND_UP;
         let crossing = goal
             .outline
             .faces
@@ -125,15 +125,15 @@ impl Encloser {
         let faces: Vec<_> = crossing.map(|face| face.on(cell)).collect();
 
         let branches = self.resolve_absolutes(polynomials, &mut blame);
-        let floors = branches
+        let lower_bounds = branches
             .into_iter()
-            .map(|branch| self.floor_within(branch, &faces, enough + error));
-        let lowest = floors
+            .map(|branch| self.lower_bound_within(branch, &faces, enough + error));
+        let lowest = lower_bounds
             .min_by(|a, b| a.value.total_cmp(&b.value))
             .expect("there is always a branch");
         let summed = (Interval::point(lowest.value) - Interval::point(error)).low;
         Examined {
-            floor: summed.max(natural.low),
+            lower_bound: summed.max(natural.low),
             noise: noise + 2.0 * merging,
             probe: point_at(cell, &lowest.at),
             gain: blame
@@ -158,35 +158,35 @@ impl Encloser {
         }
         noise += error;
 
-        let mut ranges = Vec::with_capacity(goal.ridges.len());
-        for ridges in goal.ridges.chunks(LANES) {
+        let mut ranges = Vec::with_capacity(goal.neuron_terms.len());
+        for neuron_terms in goal.neuron_terms.chunks(LANES) {
             let mut directions = vec![[0.0; LANES]; cell.len()];
             let mut weights = vec![vec![[0.0; LANES]; monomials.degree + 1]; polynomials.len()];
-            for (lane, ridge) in ridges.iter().enumerate() {
-                let span = ridge.span(&frame);
-                let near = self.interpolation.approximate(ridge.order, span);
+            for (lane, neuron_term) in neuron_terms.iter().enumerate() {
+                let span = neuron_term.span(&frame);
+                let near = self.interpolation.approximate(neuron_term.order, span);
                 let (mut strength, mut doubt) = (0.0, 0.0);
-                for (weights, factor) in weights.iter_mut().zip(&ridge.factors) {
+                for (weights, factor) in weights.iter_mut().zip(&neuron_term.factors) {
                     strength += factor.middle().abs();
                     doubt += factor.radius();
                     for (weight, coefficient) in weights.iter_mut().zip(near.coefficients) {
                         weight[lane] = factor.middle() * coefficient;
                     }
                 }
-                // The directions' sizes add up to at most 1, so a ridge's terms add up to at
+                // The directions' sizes add up to at most 1, so a neuron term's terms add up to at
                 // most its coefficients' sizes.
                 let rounding = strength * ROUNDING * size(&near.coefficients)
                     + doubt * near.range.magnitude()
-                    + TINY;
+                    + UNDERFLOW;
                 error += strength * near.error + rounding;
                 noise += strength * near.noise + rounding;
-                for (k, direction) in ridge.directions(&frame, span).enumerate() {
+                for (k, direction) in neuron_term.directions(&frame, span).enumerate() {
                     directions[k][lane] = direction;
                     blame[k] += strength * near.error * direction.abs();
                 }
                 ranges.push(near.range);
             }
-            monomials.add_ridges(&mut polynomials, &weights, &directions);
+            monomials.add_neuron_terms(&mut polynomials, &weights, &directions);
         }
         let natural = goal.sum_ranges(cell, ranges.into_iter());
         Forms {
@@ -210,8 +210,8 @@ impl Encloser {
         for term in absolutes {
             let negated: Vec<f64> = term.iter().map(|coefficient| -coefficient).collect();
             let (low, high) = (
-                self.polynomials.rough_floor(&term),
-                -self.polynomials.rough_floor(&negated),
+                self.polynomials.rough_lower_bound(&term),
+                -self.polynomials.rough_lower_bound(&negated),
             );
             // Rounding moves these by under 2^−41 of the term's size, which `merging` covers.
             let choices = if low >= 0.0 {
@@ -240,12 +240,12 @@ impl Encloser {
 
     /// Where no face is negative, P ≥ P − Σ λ·face for any λ ≥ 0. A good λ removes P's slope
     /// across a face, so that what lies outside does not count.
-    fn floor_within(
+    fn lower_bound_within(
         &self,
         mut polynomial: Vec<f64>,
         faces: &[(Vec<f64>, f64)],
         enough: f64,
-    ) -> Floor {
+    ) -> LowerBound {
         let slopes: Vec<_> = self
             .polynomials
             .monomials
@@ -262,9 +262,9 @@ impl Encloser {
             self.add_affine(&mut polynomial, -multiplier, face);
             error += multiplier * (inexact + ROUNDING * size(face));
         }
-        let mut floor = self.polynomials.floor(polynomial, enough + error);
-        floor.value = (Interval::point(floor.value) - Interval::point(error)).low;
-        floor
+        let mut lower_bound = self.polynomials.lower_bound(polynomial, enough + error);
+        lower_bound.value = (Interval::point(lower_bound.value) - Interval::point(error)).low;
+        lower_bound
     }
 
     fn add_affine(&self, polynomial: &mut [f64], factor: f64, affine: &[f64]) {

@@ -1,4 +1,4 @@
-//! The monomials of a polynomial in several variables, and sums of ridges written in them.
+//! The monomials of a polynomial in several variables, and sums of neuron terms written in them.
 
 use crate::sigmoid::FACTORIALS;
 use elm_embedded::format::MAX_INPUTS;
@@ -85,13 +85,13 @@ impl Monomials {
     }
 
     /// Adds Σⱼ Σₙ weights[f][n][j]·(Σₖ directions[k][j]·ξₖ)ⁿ to each polynomial f.
-    pub fn add_ridges(
+    pub fn add_neuron_terms(
         &self,
         polynomials: &mut [Vec<f64>],
         weights: &[Vec<Lanes>],
         directions: &[Lanes],
     ) {
-        // Row n holds each ridge's product of directions, for the latest monomial of degree n.
+        // Row n holds each neuron term's product of directions, for the latest monomial of degree n.
         let mut products = vec![[1.0; LANES]; self.degree + 1];
         for (place, monomial) in self.list.iter().enumerate() {
             let n = monomial.degree;

@@ -6,13 +6,13 @@ use crate::sigmoid::FACTORIALS;
 /// Bounds the rounding of sums of products, as a part of the summed sizes of their terms.
 ///
 /// No term passes through more than 2^16 roundings, each of at most 2^−53: there are at most
-/// 9·4096 ridges and under 4096 monomials.
+/// 9·4096 neuron terms and under 4096 monomials.
 pub const ROUNDING: f64 = 1.0 / (1u64 << 36) as f64;
 /// Past this many Bernstein coefficients, splitting the cell is cheaper.
 const MAX_BERNSTEIN: usize = 2500;
 
 /// A lower bound.
-pub struct Floor {
+pub struct LowerBound {
     pub value: f64,
     /// Roughly where the polynomial is lowest.
     pub at: Vec<f64>,
@@ -57,27 +57,27 @@ impl Polynomials {
     }
 
     /// Bounds `polynomial` from below, with no more effort than it takes to reach `enough`.
-    pub fn floor(&self, mut polynomial: Vec<f64>, enough: f64) -> Floor {
+    pub fn lower_bound(&self, mut polynomial: Vec<f64>, enough: f64) -> LowerBound {
         let rounding = ROUNDING * size(&polynomial);
         let variables = self.monomials.variables;
-        let mut floor = Floor {
+        let mut lower_bound = LowerBound {
             value: f64::NEG_INFINITY,
             at: vec![0.0; variables],
             looseness: vec![0.0; variables],
         };
         if !rounding.is_finite() {
-            return floor;
+            return lower_bound;
         }
-        let free = self.drop_to_faces(&mut polynomial, &mut floor.at);
-        floor.value = self.term_by_term(&polynomial, &free, &mut floor.at) - rounding;
-        if floor.value >= enough {
-            return floor;
+        let free = self.drop_to_faces(&mut polynomial, &mut lower_bound.at);
+        lower_bound.value = self.term_by_term(&polynomial, &free, &mut lower_bound.at) - rounding;
+        if lower_bound.value >= enough {
+            return lower_bound;
         }
         let side = self.monomials.degree + 1;
         if side.saturating_pow(free.len() as u32) <= MAX_BERNSTEIN {
-            floor.value = floor
+            lower_bound.value = lower_bound
                 .value
-                .max(self.by_bernstein(&polynomial, &free, &mut floor.at) - rounding);
+                .max(self.by_bernstein(&polynomial, &free, &mut lower_bound.at) - rounding);
         }
         for (monomial, coefficient) in self
             .monomials
@@ -87,15 +87,15 @@ impl Polynomials {
             .filter(|(m, _)| m.degree > 1)
         {
             for &k in &free {
-                floor.looseness[k] +=
+                lower_bound.looseness[k] +=
                     coefficient.abs() * f64::from(monomial.exponents[k]) / monomial.degree as f64;
             }
         }
-        floor
+        lower_bound
     }
 
     /// Bounds `polynomial` from below, quickly and before rounding.
-    pub fn rough_floor(&self, polynomial: &[f64]) -> f64 {
+    pub fn rough_lower_bound(&self, polynomial: &[f64]) -> f64 {
         let all: Vec<_> = (0..self.monomials.variables).collect();
         self.term_by_term(polynomial, &all, &mut vec![0.0; all.len()])
     }
@@ -152,7 +152,7 @@ impl Polynomials {
             square,
             ..
         } = &self.monomials;
-        let mut floor = polynomial[0];
+        let mut lower_bound = polynomial[0];
         for &k in free {
             let (a, b) = (polynomial[linear[k]], polynomial[square[k]]);
             at[k] = if a.abs() < 2.0 * b {
@@ -160,19 +160,19 @@ impl Polynomials {
             } else {
                 -a.signum()
             };
-            floor += at[k] * (a + b * at[k]);
+            lower_bound += at[k] * (a + b * at[k]);
         }
         for (monomial, &coefficient) in list.iter().zip(polynomial) {
-            floor += match (monomial.degree, monomial.is_even) {
+            lower_bound += match (monomial.degree, monomial.is_even) {
                 (0 | 1, _) | (2, true) => 0.0,
                 (_, true) => coefficient.min(0.0),
                 (_, false) => -coefficient.abs(),
             };
         }
-        floor
+        lower_bound
     }
 
-    /// A polynomial is a weighted mean of its Bernstein coefficients, so the least is a floor.
+    /// A polynomial is a weighted mean of its Bernstein coefficients, so the least is a lower bound.
     fn by_bernstein(&self, polynomial: &[f64], free: &[usize], at: &mut [f64]) -> f64 {
         let degree = self.monomials.degree;
         let side = degree + 1;

@@ -1,22 +1,22 @@
-//! Bounds a goal from below by a straight line under each ridge.
+//! Bounds a goal from below by a straight line under each neuron term.
 //!
 //! With many inputs a proof can afford only wide cells, on which no polynomial follows a steep
-//! ridge. But any slope λ gives a line under it, the lines add up to an affine function, and that
+//! neuron term. But any slope λ gives a line under it, the lines add up to an affine function, and that
 //! has its minimum at a corner. The functions named `seek` only guess good slopes.
 
 use super::Examined;
 use super::polynomial::{ROUNDING, size};
 use crate::cell::point_at;
-use crate::goal::{Frame, Goal, Ridge, Span};
+use crate::goal::{Frame, Goal, NeuronTerm, Span};
 use crate::interval::Interval;
-use crate::sigmoid::{self, Beyond, EVALUATION, ROOM, TINY};
+use crate::sigmoid::{self, Beyond, EVALUATION, ROUND_UP, UNDERFLOW};
 
 /// A power of two, so that the nodes are exact.
 pub(crate) const SEGMENTS: usize = 16;
 const STEP: f64 = 2.0 / SEGMENTS as f64;
 const ITERATIONS: usize = 8;
 
-/// A ridge times its factor is at least the broken line through `heights`, less `error`.
+/// A neuron term times its factor is at least the broken line through `heights`, less `error`.
 pub(crate) struct Profile {
     /// At τ = −1, −1 + `STEP`, … 1, where z ≈ middle + reach·τ.
     pub heights: [f64; SEGMENTS + 1],
@@ -28,7 +28,7 @@ struct Relaxation {
     affine: Vec<f64>,
     error: f64,
     profiles: Vec<Profile>,
-    /// τ = direction·ξ, for each ridge in turn.
+    /// τ = direction·ξ, for each neuron term in turn.
     directions: Vec<f64>,
 }
 
@@ -38,14 +38,14 @@ fn node(place: usize) -> f64 {
 
 impl Profile {
     /// Between two nodes h apart, a function leaves its chord by at most |g″|·h²/8.
-    pub fn new(ridge: &Ridge, span: Span) -> Self {
-        let (order, factor, z) = (ridge.order, ridge.factors[0], span.range());
+    pub fn new(neuron_term: &NeuronTerm, span: Span) -> Self {
+        let (order, factor, z) = (neuron_term.order, neuron_term.factors[0], span.range());
         let beyond = Beyond::new(z.mignitude());
         let width = STEP * span.reach;
         let bend = beyond.peak(order + 2) * width * width / 8.0;
         // A node's argument slips, and so does the true one.
         let noise =
-            EVALUATION * beyond.size(order) + 2.0 * beyond.peak(order + 1) * span.slip + TINY;
+            EVALUATION * beyond.size(order) + 2.0 * beyond.peak(order + 1) * span.slip + UNDERFLOW;
         let range = sigmoid::range_beyond(order, z, beyond);
         if bend + noise < 0.5 * range.radius() {
             let arguments: [f64; SEGMENTS + 1] =
@@ -58,7 +58,7 @@ impl Profile {
                 heights,
                 error: factor.middle().abs() * (bend + noise)
                     + factor.radius() * range.magnitude()
-                    + TINY,
+                    + UNDERFLOW,
             };
         }
         Self {
@@ -78,7 +78,7 @@ impl Profile {
     }
 }
 
-/// For a goal with no `abs`. Faces are ignored, which can only lower the floor.
+/// For a goal with no `abs`. Faces are ignored, which can only lower the lower bound.
 pub fn examine(goal: &Goal<'_>, cell: &[Interval], enough: f64) -> Examined {
     let frame = Frame::new(cell, &goal.centre);
     let (affine, error) = goal.affine[0].on(cell);
@@ -88,14 +88,16 @@ pub fn examine(goal: &Goal<'_>, cell: &[Interval], enough: f64) -> Examined {
         profiles: Vec::new(),
         directions: Vec::new(),
     };
-    for ridge in &goal.ridges {
-        let span = ridge.span(&frame);
-        relaxation.profiles.push(Profile::new(ridge, span));
-        relaxation.directions.extend(ridge.directions(&frame, span));
+    for neuron_term in &goal.neuron_terms {
+        let span = neuron_term.span(&frame);
+        relaxation.profiles.push(Profile::new(neuron_term, span));
+        relaxation
+            .directions
+            .extend(neuron_term.directions(&frame, span));
     }
-    let (floor, slopes, at) = relaxation.seek_slopes(enough);
+    let (lower_bound, slopes, at) = relaxation.seek_slopes(enough);
     Examined {
-        floor,
+        lower_bound,
         noise: 0.0,
         probe: point_at(cell, &at),
         gain: relaxation.seek_gains(&slopes, &at),
@@ -118,19 +120,22 @@ impl Relaxation {
         tilt
     }
 
-    fn floor(&self, slopes: &[f64]) -> f64 {
-        let (mut floor, mut error, mut terms) = (self.affine[0], self.error, size(&self.affine));
+    fn lower_bound(&self, slopes: &[f64]) -> f64 {
+        let (mut lower_bound, mut error, mut terms) =
+            (self.affine[0], self.error, size(&self.affine));
         for (profile, &slope) in self.profiles.iter().zip(slopes) {
-            floor += profile.intercept(slope);
+            lower_bound += profile.intercept(slope);
             error += profile.error;
             terms += size(&profile.heights) + 2.0 * slope.abs();
         }
-        let floor = Interval::point(floor - size(&self.tilt(slopes)));
-        // Anything infinite or NaN has reached `terms`, and gives no floor.
-        floor.widened((error + ROUNDING * terms) * ROOM).low
+        let lower_bound = Interval::point(lower_bound - size(&self.tilt(slopes)));
+        // Anything infinite or NaN has reached `terms`, and gives no lower bound.
+        lower_bound
+            .widened((error + ROUNDING * terms) * ROUND_UP)
+            .low
     }
 
-    /// Frank and Wolfe's method on the ridges' convex hulls: the best floor, the slopes, and ξ.
+    /// Frank and Wolfe's method on the neuron terms' convex hulls: the best lower bound, the slopes, and ξ.
     fn seek_slopes(&self, enough: f64) -> (f64, Vec<f64>, Vec<f64>) {
         let hulls: Vec<_> = self
             .profiles
@@ -148,7 +153,7 @@ impl Relaxation {
                 *x -= share * (tilt.signum() + *x);
             }
             if iteration % 2 == 1 {
-                best = best.max(self.floor(&slopes));
+                best = best.max(self.lower_bound(&slopes));
             }
             if best >= enough {
                 break;
@@ -157,7 +162,7 @@ impl Relaxation {
         (best, slopes, at)
     }
 
-    /// Shares out each ridge's height above its line among the inputs that it spans.
+    /// Shares out each neuron term's height above its line among the inputs that it spans.
     fn seek_gains(&self, slopes: &[f64], at: &[f64]) -> Vec<f64> {
         let mut gains = vec![0.0; at.len()];
         for ((profile, &slope), direction) in
@@ -175,7 +180,7 @@ impl Relaxation {
     }
 }
 
-/// The segment in which a ridge is at ξ, and τ at that segment's middle.
+/// The segment in which a neuron term is at ξ, and τ at that segment's middle.
 fn seek_segment(direction: &[f64], at: &[f64]) -> (usize, f64) {
     let tau: f64 = direction.iter().zip(at).map(|(part, x)| part * x).sum();
     let segment = (((tau + 1.0) / STEP) as usize).min(SEGMENTS - 1);

@@ -106,23 +106,23 @@ impl Goal<'_> {
             .zip(&self.centre)
             .map(|(x, centre)| x - centre)
             .collect();
-        let arguments = self.ridges.iter().map(|ridge| {
-            ridge
+        let arguments = self.neuron_terms.iter().map(|neuron_term| {
+            neuron_term
                 .weights
                 .iter()
                 .zip(&offsets)
-                .fold(ridge.bias, |sum, (weight, u)| sum + weight * u)
+                .fold(neuron_term.bias, |sum, (weight, u)| sum + weight * u)
         });
         let arguments: Vec<f64> = arguments.collect();
         let tails: Vec<f64> = arguments.iter().map(|&z| tail(z)).collect();
-        let ridges = || self.ridges.iter().zip(&arguments).zip(&tails);
+        let neuron_terms = || self.neuron_terms.iter().zip(&arguments).zip(&tails);
 
         let mut values: Vec<_> = self.affine.iter().map(|affine| affine.value(x)).collect();
-        for ((ridge, &z), &p) in ridges() {
-            let height = from_tail(ridge.order, z, p);
+        for ((neuron_term, &z), &p) in neuron_terms() {
+            let height = from_tail(neuron_term.order, z, p);
             values
                 .iter_mut()
-                .zip(&ridge.factors)
+                .zip(&neuron_term.factors)
                 .for_each(|(value, factor)| *value += factor.middle() * height);
         }
         if let Some(gradients) = gradients {
@@ -132,13 +132,13 @@ impl Goal<'_> {
                     .flat_map(|affine| &affine.slopes)
                     .map(|slope| slope.middle()),
             );
-            for ((ridge, &z), &p) in ridges() {
-                let slope = from_tail(ridge.order + 1, z, p);
-                for (gradient, factor) in gradients.chunks_mut(x.len()).zip(&ridge.factors) {
+            for ((neuron_term, &z), &p) in neuron_terms() {
+                let slope = from_tail(neuron_term.order + 1, z, p);
+                for (gradient, factor) in gradients.chunks_mut(x.len()).zip(&neuron_term.factors) {
                     let gain = factor.middle() * slope;
                     gradient
                         .iter_mut()
-                        .zip(&ridge.weights)
+                        .zip(&neuron_term.weights)
                         .for_each(|(sum, weight)| *sum += gain * weight);
                 }
             }

@@ -2,9 +2,9 @@
 
 const SWEEPS: usize = 3;
 
-/// A λ ≥ 0 for each face, such that the floor of slopes·ξ − Σ λ·face on the cube is high.
+/// A λ ≥ 0 for each face, such that the lower bound of slopes·ξ − Σ λ·face on the cube is high.
 ///
-/// A face is its constant, then its slopes. The floor is piecewise linear in each λ, so the best
+/// A face is its constant, then its slopes. The lower bound is piecewise linear in each λ, so the best
 /// one is zero or cancels a slope.
 pub fn choose(slopes: &[f64], faces: &[(Vec<f64>, f64)]) -> Vec<f64> {
     let mut multipliers = vec![0.0; faces.len()];
@@ -15,7 +15,7 @@ pub fn choose(slopes: &[f64], faces: &[(Vec<f64>, f64)]) -> Vec<f64> {
             rest.iter_mut()
                 .zip(across)
                 .for_each(|(slope, a)| *slope += *multiplier * a);
-            let floor = |lambda: f64| {
+            let lower_bound = |lambda: f64| {
                 let tilt: f64 = rest
                     .iter()
                     .zip(across)
@@ -27,7 +27,7 @@ pub fn choose(slopes: &[f64], faces: &[(Vec<f64>, f64)]) -> Vec<f64> {
             *multiplier = kinks
                 .filter(|lambda| lambda.is_finite() && *lambda > 0.0)
                 .fold(0.0, |best, lambda| {
-                    if floor(lambda) > floor(best) {
+                    if lower_bound(lambda) > lower_bound(best) {
                         lambda
                     } else {
                         best

@@ -8,7 +8,7 @@ pub(crate) mod tracked;
 
 use crate::interval::Interval;
 use crate::model::{ErrorBound, Network, Neuron, STEPS, f32_above};
-use crate::sigmoid::{self, TINY};
+use crate::sigmoid::{self, UNDERFLOW};
 use elm_embedded::Activation;
 use tracked::Tracked;
 
@@ -171,7 +171,7 @@ pub(crate) fn activate(activation: Activation, t: Tracked) -> Tracked {
     if activation == Activation::Table && t.abs().low >= TABLE_END {
         // The exact s lies σ(−|z|) ≤ 2·σ′(z) inside ±½, if its argument has the same sign.
         let error = if slip < f64::from(TABLE_END) {
-            2.0 * steepest + TINY
+            2.0 * steepest + UNDERFLOW
         } else {
             1.0
         };

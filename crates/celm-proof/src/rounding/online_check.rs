@@ -33,12 +33,14 @@ pub fn margin(inequality: &Inequality, rounding: &Rounding, domain: &[[f32; 2]])
         return 0.0;
     }
     let follow = |form| follow_sum(form, domain, |output, along| rounding.entry(output, along));
-    let floor = inequality
+    let threshold = inequality
         .absolutes
         .iter()
-        .fold(Tracked::ZERO, |floor, term| floor.plus(follow(term).abs()));
-    // The comparison of sum and floor is exact.
-    follow(&inequality.sum).bound() + floor.bound()
+        .fold(Tracked::ZERO, |threshold, term| {
+            threshold.plus(follow(term).abs())
+        });
+    // The comparison of sum and threshold is exact.
+    follow(&inequality.sum).bound() + threshold.bound()
 }
 
 /// Conditions that an f32 point passes only if it is in the region.

@@ -1,6 +1,6 @@
-//! Branch and bound: splits a region until every cell's floor reaches a target.
+//! Branch and bound: splits a region until every cell's lower bound reaches a target.
 //!
-//! Each cell is closed by its floor, excluded by a face, replaced by its two halves, or reported
+//! Each cell is closed by its lower bound, excluded by a face, replaced by its two halves, or reported
 //! as open. Nothing else removes one, so a search with nothing open has covered the region.
 
 pub mod decide;
@@ -23,7 +23,7 @@ const FINEST: f64 = 1e-13;
 /// The most closed cells that are kept for the report.
 pub const KEPT_CELLS: usize = 4096;
 
-/// Bounds a goal on a cell. The number is the floor that would close it.
+/// Bounds a goal on a cell. The number is the lower bound that would close it.
 pub(crate) type Examiner = dyn Fn(&Goal<'_>, &[Interval], f64) -> Examined + Sync;
 
 /// When to give up.
@@ -39,10 +39,10 @@ pub struct Limits {
 pub struct Search {
     pub cells: u64,
     /// The goal is at least this on the whole region.
-    pub floor: f64,
+    pub lower_bound: f64,
     /// Points where the goal seems to be below the target, or too near it for f64 to tell.
     pub shortfalls: Vec<Sample>,
-    /// The middle of the open cell with the lowest floor, if any is open.
+    /// The middle of the open cell with the lowest lower bound, if any is open.
     pub open: Option<Vec<f64>>,
     /// Some of the closed cells.
     pub closed: Vec<Cell>,
@@ -54,13 +54,13 @@ enum Finding {
     Split(f64, usize),
 }
 
-/// A cell, and the floor of the one that it came from.
+/// A cell, and the lower bound of the one that it came from.
 struct Waiting(f64, Cell);
 
 pub fn search(goal: &Goal<'_>, target: f64, limits: Limits, examine: &Examiner) -> Search {
     let mut result = Search {
         cells: 0,
-        floor: target,
+        lower_bound: target,
         shortfalls: Vec::new(),
         open: None,
         closed: Vec::new(),
@@ -77,19 +77,19 @@ pub fn search(goal: &Goal<'_>, target: f64, limits: Limits, examine: &Examiner) 
             match finding {
                 Finding::Closed if result.closed.len() < KEPT_CELLS => result.closed.push(cell),
                 Finding::Closed => {}
-                Finding::Short(floor, sample) => {
-                    result.leave_open(floor, &cell);
+                Finding::Short(lower_bound, sample) => {
+                    result.leave_open(lower_bound, &cell);
                     result.shortfalls.push(sample);
                 }
-                Finding::Split(floor, axis) => {
+                Finding::Split(lower_bound, axis) => {
                     for half in halves(&cell, axis)
                         .into_iter()
                         .filter(|half| !goal.outline.excludes(half))
                     {
                         if lowest_first.len() < MAX_WAITING {
-                            lowest_first.push(Waiting(floor, half));
+                            lowest_first.push(Waiting(lower_bound, half));
                         } else {
-                            deepest_first.push(Waiting(floor, half));
+                            deepest_first.push(Waiting(lower_bound, half));
                         }
                     }
                 }
@@ -102,42 +102,42 @@ pub fn search(goal: &Goal<'_>, target: f64, limits: Limits, examine: &Examiner) 
         let waiting = std::iter::from_fn(|| deepest_first.pop().or_else(|| lowest_first.pop()));
         batch = waiting.take(BATCH).map(|Waiting(_, cell)| cell).collect();
     }
-    for Waiting(floor, cell) in lowest_first.iter().chain(&deepest_first) {
-        result.leave_open(*floor, cell);
+    for Waiting(lower_bound, cell) in lowest_first.iter().chain(&deepest_first) {
+        result.leave_open(*lower_bound, cell);
     }
     result
 }
 
 impl Search {
-    fn leave_open(&mut self, floor: f64, cell: &[Interval]) {
-        if self.open.is_none() || floor < self.floor {
-            (self.floor, self.open) = (floor, Some(middle(cell)));
+    fn leave_open(&mut self, lower_bound: f64, cell: &[Interval]) {
+        if self.open.is_none() || lower_bound < self.lower_bound {
+            (self.lower_bound, self.open) = (lower_bound, Some(middle(cell)));
         }
     }
 }
 
 fn judge(goal: &Goal<'_>, cell: &[Interval], target: f64, examine: &Examiner) -> Finding {
     let Examined {
-        floor,
+        lower_bound,
         noise,
         probe,
         gain,
     } = examine(goal, cell, target);
-    if floor >= target {
+    if lower_bound >= target {
         return Finding::Closed;
     }
-    let floor = floor.max(f64::NEG_INFINITY);
+    let lower_bound = lower_bound.max(f64::NEG_INFINITY);
     if let Some(point) = goal.outline.pull_in(&probe, cell, 0.0) {
         let sample = goal.sample(point);
         // The noise of a wide cell overstates that of its parts, so it counts only once it rules.
-        let hopeless = sample.value - floor <= 4.0 * noise && sample.value < target + noise;
+        let hopeless = sample.value - lower_bound <= 4.0 * noise && sample.value < target + noise;
         if sample.value < target || hopeless {
-            return Finding::Short(floor, sample);
+            return Finding::Short(lower_bound, sample);
         }
     }
-    match best_axis(goal, cell, &gain, target - floor) {
-        Some(axis) => Finding::Split(floor, axis),
-        None => Finding::Short(floor, goal.sample(probe)),
+    match best_axis(goal, cell, &gain, target - lower_bound) {
+        Some(axis) => Finding::Split(lower_bound, axis),
+        None => Finding::Short(lower_bound, goal.sample(probe)),
     }
 }
 

@@ -2,7 +2,7 @@ use super::exact::{At, big};
 use super::random::{Random, by_hand, outline, parse};
 use crate::cell::{Affine, halves};
 use crate::constraint::exactly;
-use crate::goal::{Frame, Ridge};
+use crate::goal::{Frame, NeuronTerm};
 use crate::interval::Interval;
 
 #[test]
@@ -59,7 +59,7 @@ fn affine_functions_and_pre_activations_stay_within_their_errors() {
         );
 
         let neuron = &network.neurons[0];
-        let span = Ridge::new(neuron, 0, Vec::new()).span(&frame);
+        let span = NeuronTerm::new(neuron, 0, Vec::new()).span(&frame);
         let weight = |k: usize| big(neuron.weights[k]) / big(8);
         let z = big(neuron.bias) / big(8)
             + (0..3)

@@ -12,13 +12,13 @@ use crate::verify::deadline_after;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-/// Holds a floor and a range against 256 bits, at the lowest point of the cell that a search finds.
+/// Holds a lower bound and a range against 256 bits, at the lowest point of the cell that a search finds.
 fn assert_sound(
     network: &Network,
     constraint: &Constraint,
     whole: &Outline,
     cell: &[Interval],
-    floor: f64,
+    lower_bound: f64,
 ) {
     let inequality = &constraint.inequalities[0];
     let within = Outline {
@@ -47,15 +47,15 @@ fn assert_sound(
         .iter()
         .all(|face| At::new(&no_neurons, &point, 0).form(face).is_at_least(0.0));
     assert!(
-        !inside || exact.is_at_least(floor),
-        "{} on {cell:?}: {floor} > {}",
+        !inside || exact.is_at_least(lower_bound),
+        "{} on {cell:?}: {lower_bound} > {}",
         constraint.text(),
         lowest.value
     );
 }
 
 #[test]
-fn no_floor_is_above_the_function() {
+fn no_lower_bound_is_above_the_function() {
     let mut random = Random::new(9);
     for case in 0..70 {
         let inputs = [1, 2, 3, 1, 2, 4, 2, 7, 1, 12][case % 10];
@@ -68,16 +68,17 @@ fn no_floor_is_above_the_function() {
         let constraint = random.constraint(&network, order, absolutes, faces);
         let outline = outline(&network, &constraint);
         let goal = Goal::new(&network, &constraint.inequalities[0], &outline);
-        // At a low degree the remainder is most of the floor, so a fault in it shows.
+        // At a low degree the remainder is most of the lower bound, so a fault in it shows.
         let coarse = Encloser::new(inputs, 2);
         for least in [-0.5, -2.0, -9.0] {
             let cell = random.cell(&outline.cell, least);
-            let mut floor = examine(&goal, &cell, f64::INFINITY).floor;
-            floor = floor.max(coarse.examine(&goal, &cell, f64::INFINITY).floor);
+            let mut lower_bound = examine(&goal, &cell, f64::INFINITY).lower_bound;
+            lower_bound = lower_bound.max(coarse.examine(&goal, &cell, f64::INFINITY).lower_bound);
             if absolutes == 0 {
-                floor = floor.max(relaxation::examine(&goal, &cell, f64::INFINITY).floor);
+                lower_bound =
+                    lower_bound.max(relaxation::examine(&goal, &cell, f64::INFINITY).lower_bound);
             }
-            assert_sound(&network, &constraint, &outline, &cell, floor);
+            assert_sound(&network, &constraint, &outline, &cell, lower_bound);
         }
     }
 }
@@ -95,7 +96,9 @@ fn every_enclosure_of_a_whole_proof_is_sound() {
         let log = seen.clone();
         let watched = move |goal: &Goal<'_>, cell: &[Interval], enough: f64| {
             let examined = examine(goal, cell, enough);
-            log.lock().unwrap().push((cell.to_vec(), examined.floor));
+            log.lock()
+                .unwrap()
+                .push((cell.to_vec(), examined.lower_bound));
             examined
         };
         let limits = Limits {
@@ -106,14 +109,14 @@ fn every_enclosure_of_a_whole_proof_is_sound() {
         let found = search(&goal, lowest - 1e-3 * lowest.abs(), limits, &watched);
         let seen = seen.lock().unwrap();
         assert_eq!(seen.len() as u64, found.cells);
-        for (cell, floor) in seen.iter() {
-            assert_sound(&network, &constraint, &outline, cell, *floor);
+        for (cell, lower_bound) in seen.iter() {
+            assert_sound(&network, &constraint, &outline, cell, *lower_bound);
         }
     }
 }
 
 #[test]
-fn floors_are_exact_but_for_rounding_where_the_function_is_linear() {
+fn lower_bounds_are_exact_but_for_rounding_where_the_function_is_linear() {
     let network = by_hand(&[1.0, 2.0], &[]);
     let many = " + abs(y0 - 2*x1)".repeat(4);
     for (text, least) in [
@@ -129,13 +132,16 @@ fn floors_are_exact_but_for_rounding_where_the_function_is_linear() {
     ] {
         let constraint = parse(&network, text);
         let outline = outline(&network, &constraint);
-        let floor = examine(
+        let lower_bound = examine(
             &Goal::new(&network, &constraint.inequalities[0], &outline),
             &outline.cell,
             9.0,
         )
-        .floor;
-        assert!(floor <= least && floor > least - 1e-8, "{text}: {floor}");
+        .lower_bound;
+        assert!(
+            lower_bound <= least && lower_bound > least - 1e-8,
+            "{text}: {lower_bound}"
+        );
     }
 }
 
@@ -148,7 +154,10 @@ fn an_overflow_closes_nothing() {
     );
     let outline = outline(&network, &constraint);
     let goal = Goal::new(&network, &constraint.inequalities[0], &outline);
-    assert_eq!(examine(&goal, &outline.cell, 0.0).floor, f64::NEG_INFINITY);
+    assert_eq!(
+        examine(&goal, &outline.cell, 0.0).lower_bound,
+        f64::NEG_INFINITY
+    );
 }
 
 #[test]
@@ -162,6 +171,9 @@ fn lines_bound_a_wide_cell_of_many_inputs_closely() {
     let outline = outline(&network, &constraint);
     let goal = Goal::new(&network, &constraint.inequalities[0], &outline);
     let lowest = goal.low_points(outline.scatter(50, 0), 2)[0].value;
-    let floor = examine(&goal, &outline.cell, f64::INFINITY).floor;
-    assert!(floor < lowest && floor > lowest - 0.05, "{floor} {lowest}");
+    let lower_bound = examine(&goal, &outline.cell, f64::INFINITY).lower_bound;
+    assert!(
+        lower_bound < lowest && lower_bound > lowest - 0.05,
+        "{lower_bound} {lowest}"
+    );
 }

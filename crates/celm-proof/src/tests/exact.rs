@@ -59,8 +59,8 @@ impl Big {
         self.is_at_least(range.low) && (range.high == f64::INFINITY || *self <= big(range.high))
     }
 
-    pub fn is_at_least(&self, floor: f64) -> bool {
-        floor == f64::NEG_INFINITY || *self >= big(floor)
+    pub fn is_at_least(&self, lower_bound: f64) -> bool {
+        lower_bound == f64::NEG_INFINITY || *self >= big(lower_bound)
     }
 
     pub fn is_near(&self, number: impl Into<f64>, error: f64) -> bool {

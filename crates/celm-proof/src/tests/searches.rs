@@ -19,13 +19,18 @@ fn area(cell: &[Interval]) -> f64 {
     cell.iter().map(|range| range.high - range.low).product()
 }
 
-/// Searches for the target 0 on y0 = x0, with the given floors in place of enclosures.
-fn search_with(inputs: usize, text: &str, limits: Limits, floor: fn(&[Interval]) -> f64) -> Search {
+/// Searches for the target 0 on y0 = x0, with the given lower bounds in place of enclosures.
+fn search_with(
+    inputs: usize,
+    text: &str,
+    limits: Limits,
+    lower_bound: fn(&[Interval]) -> f64,
+) -> Search {
     let network = by_hand(&[1.0, 0.0][..inputs], &[]);
     let constraint = parse(&network, text);
     let outline = outline(&network, &constraint);
     let examine = move |_: &Goal<'_>, cell: &[Interval], _| Examined {
-        floor: floor(cell),
+        lower_bound: lower_bound(cell),
         noise: 0.0,
         probe: middle(cell),
         gain: vec![0.0; cell.len()],
@@ -42,7 +47,10 @@ fn search_with(inputs: usize, text: &str, limits: Limits, floor: fn(&[Interval])
 fn closed_cells_tile_the_region() {
     let small = |cell: &[Interval]| 1.0 / 64.0 - area(cell);
     let found = search_with(2, "y0 >= -2", unlimited(), small);
-    assert_eq!((found.open, found.cells, found.floor), (None, 511, 0.0));
+    assert_eq!(
+        (found.open, found.cells, found.lower_bound),
+        (None, 511, 0.0)
+    );
     assert_eq!(found.closed.iter().map(|cell| area(cell)).sum::<f64>(), 4.0);
 
     let half = search_with(2, "y0 >= -2 where x0 + x1 <= 0", unlimited(), small);
@@ -80,7 +88,7 @@ fn whatever_stops_a_search_leaves_it_open() {
     ] {
         let found = search_with(1, "y0 >= -2", limits, never);
         assert!(found.open.is_some() && found.shortfalls.is_empty() && found.cells < 140);
-        assert_eq!(found.floor, -2.0);
+        assert_eq!(found.lower_bound, -2.0);
     }
     let short = search_with(
         1,
@@ -92,12 +100,12 @@ fn whatever_stops_a_search_leaves_it_open() {
         never,
     );
     assert!(short.open.is_some() && short.shortfalls[0].point[0] < -0.3);
-    assert_eq!(short.floor, -2.0);
+    assert_eq!(short.lower_bound, -2.0);
 }
 
 #[test]
 fn a_point_that_never_closes_ends_the_search_open() {
-    let floors: [fn(&[Interval]) -> f64; 2] = [
+    let lower_bounds: [fn(&[Interval]) -> f64; 2] = [
         |cell| {
             if (cell[0].low..=cell[0].high).contains(&0.3) {
                 -1e-300
@@ -113,20 +121,22 @@ fn a_point_that_never_closes_ends_the_search_open() {
             }
         },
     ];
-    for floor in floors {
-        let found = search_with(1, "y0 >= -2", unlimited(), floor);
+    for lower_bound in lower_bounds {
+        let found = search_with(1, "y0 >= -2", unlimited(), lower_bound);
         assert!(
-            (found.open.unwrap()[0] - 0.3).abs() < 1e-12 && found.floor < 0.0 && found.cells < 100
+            (found.open.unwrap()[0] - 0.3).abs() < 1e-12
+                && found.lower_bound < 0.0
+                && found.cells < 100
         );
     }
 }
 
 #[test]
-fn the_floor_of_an_open_search_is_that_of_its_worst_cell() {
+fn the_lower_bound_of_an_open_search_is_that_of_its_worst_cell() {
     // The probes of both halves fall short, so each is left open in turn.
     let first_lowest: fn(&[Interval]) -> f64 = |cell| cell[0].low - 9.0 / area(cell);
     let last_lowest: fn(&[Interval]) -> f64 = |cell| -cell[0].high - 9.0 / area(cell);
-    for floor in [first_lowest, last_lowest] {
+    for lower_bound in [first_lowest, last_lowest] {
         let found = search_with(
             1,
             "0.1 >= abs(y0)",
@@ -134,8 +144,8 @@ fn the_floor_of_an_open_search_is_that_of_its_worst_cell() {
                 shortfalls: 2,
                 ..unlimited()
             },
-            floor,
+            lower_bound,
         );
-        assert_eq!((found.cells, found.floor), (3, -10.0));
+        assert_eq!((found.cells, found.lower_bound), (3, -10.0));
     }
 }

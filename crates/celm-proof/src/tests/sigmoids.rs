@@ -2,11 +2,11 @@ use super::exact::{Big, big, sigmoid};
 use super::random::Random;
 use crate::enclose::interpolation::Interpolation;
 use crate::enclose::relaxation::{Profile, SEGMENTS};
-use crate::goal::{Ridge, Span};
+use crate::goal::{NeuronTerm, Span};
 use crate::interval::Interval;
 use crate::sigmoid::{
-    Beyond, EVALUATION, FACTORIALS, IN_POWERS, MAX_PEAK_ORDER, TINY, derivative, exp_of_negative,
-    range,
+    Beyond, EVALUATION, FACTORIALS, IN_POWERS, MAX_PEAK_ORDER, UNDERFLOW, derivative,
+    exp_of_negative, range,
 };
 
 fn arguments() -> impl Iterator<Item = f64> {
@@ -65,7 +65,10 @@ fn derivatives_and_their_peaks_hold_at_every_order() {
             let here = Beyond::new(z.abs());
             if order < IN_POWERS.len() {
                 assert!(
-                    exact.is_near(derivative(order, z), EVALUATION * here.size(order) + TINY),
+                    exact.is_near(
+                        derivative(order, z),
+                        EVALUATION * here.size(order) + UNDERFLOW
+                    ),
                     "{order} {z}"
                 );
             }
@@ -161,7 +164,7 @@ fn the_remainder_is_nearly_reached() {
 }
 
 #[test]
-fn a_ridge_stays_above_its_profile() {
+fn a_neuron_term_stays_above_its_profile() {
     let mut random = Random::new(16);
     for case in 0..160 {
         let (order, reach) = (case % 4, random.size(-1.0, 1.5));
@@ -169,14 +172,14 @@ fn a_ridge_stays_above_its_profile() {
         let slip = [1e-13, random.signed(-3.0, -1.0)][case / 4 % 2];
         let factor = Interval::point(random.signed(-1.0, 1.0));
         let factor = factor.widened([0.0, 0.02][case / 8 % 2] * factor.magnitude());
-        let ridge = Ridge {
+        let neuron_term = NeuronTerm {
             order,
             bias: 0.0,
             weights: Vec::new(),
             factors: vec![factor],
         };
         let profile = Profile::new(
-            &ridge,
+            &neuron_term,
             Span {
                 middle,
                 reach,

@@ -9,7 +9,7 @@ use crate::constraint::Constraint;
 use crate::enclose::interpolation::Interpolation;
 use crate::enclose::relaxation::{self, Profile};
 use crate::enclose::{Encloser, examine};
-use crate::goal::{Goal, Ridge, Span};
+use crate::goal::{Goal, NeuronTerm, Span};
 use crate::interval::Interval;
 use crate::model::{Network, sha256};
 use crate::rounding::online_check;
@@ -59,7 +59,7 @@ fn cases(random: &mut Random) -> Vec<(Network, Constraint)> {
 }
 
 #[test]
-fn ridges() {
+fn neuron_terms() {
     let mut random = Random::new(17);
     let (interpolation, mut numbers) = (Interpolation::new(5), Vec::new());
     for middle in [0.0, 0.7, -3.0, 12.0, -455.0, 700.0] {
@@ -77,7 +77,7 @@ fn ridges() {
             );
             let factors = vec![Interval::new(2.0, 2.001)];
             let profile = Profile::new(
-                &Ridge {
+                &NeuronTerm {
                     order,
                     bias: 0.0,
                     weights: Vec::new(),
@@ -99,7 +99,7 @@ fn ridges() {
 }
 
 #[test]
-fn floors() {
+fn lower_bounds() {
     let (mut random, mut numbers) = (Random::new(18), Vec::new());
     for (network, constraint) in cases(&mut random) {
         let outline = outline(&network, &constraint);
@@ -108,18 +108,18 @@ fn floors() {
             let coarse = Encloser::new(cell.len(), 2).examine(&goal, &cell, f64::INFINITY);
             let (best, hasty) = (
                 examine(&goal, &cell, f64::INFINITY),
-                examine(&goal, &cell, coarse.floor),
+                examine(&goal, &cell, coarse.lower_bound),
             );
             numbers.extend([
-                coarse.floor,
+                coarse.lower_bound,
                 coarse.noise,
-                best.floor,
+                best.lower_bound,
                 best.noise,
-                hasty.floor,
+                hasty.lower_bound,
                 goal.range(&cell).high,
             ]);
             if goal.affine.len() == 1 {
-                numbers.push(relaxation::examine(&goal, &cell, f64::INFINITY).floor);
+                numbers.push(relaxation::examine(&goal, &cell, f64::INFINITY).lower_bound);
             }
         }
     }

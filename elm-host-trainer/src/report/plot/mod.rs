@@ -34,8 +34,8 @@ pub(super) enum Mark {
     Curve(Vec<Point>, RGBColor),
     Dashes(Vec<Point>, RGBColor),
     /// A thin line, with all that lies below it or above it shaded.
-    Floor(Vec<Point>),
-    Ceiling(Vec<Point>),
+    LowerBound(Vec<Point>),
+    UpperBound(Vec<Point>),
     /// A thin line to measure against.
     Guide(Vec<Point>),
     Dots(Vec<Point>, RGBColor),
@@ -135,8 +135,8 @@ impl Plot {
                     runs.map(|run| DashedPathElement::new(run, 18, 18, colour.stroke_width(7))),
                 )
             }
-            Mark::Floor(points) | Mark::Ceiling(points) => {
-                let edge = if matches!(mark, Mark::Floor(_)) {
+            Mark::LowerBound(points) | Mark::UpperBound(points) => {
+                let edge = if matches!(mark, Mark::LowerBound(_)) {
                     self.y.low
                 } else {
                     self.y.high

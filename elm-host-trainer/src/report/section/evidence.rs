@@ -154,7 +154,7 @@ fn conflict(run: &Run<'_>, items: &[&Item<'_>]) -> Html {
             .plot
             .figure(&format!("{caption}.{}", drawing.remark))
     };
-    let mut note = "Where the red is darker, a floor lies above a ceiling.".to_owned();
+    let mut note = "Where the red is darker, a lower bound lies above an upper bound.".to_owned();
     if groups.len() > MAX_DRAWN {
         note += &format!(" {MAX_DRAWN} of {} quantities are drawn.", groups.len());
     }

@@ -4,17 +4,17 @@ use super::line::Line;
 use super::rule::Rule;
 use celm_proof::constraint::Derivative;
 
-/// The tightest floor and ceiling at each point; NaN where there is none.
+/// The tightest lower bound and upper bound at each point; NaN where there is none.
 pub(super) struct Bounds {
-    pub floor: Vec<f64>,
-    pub ceiling: Vec<f64>,
+    pub lower_bound: Vec<f64>,
+    pub upper_bound: Vec<f64>,
 }
 
 impl Bounds {
     pub fn none(points: usize) -> Self {
         Self {
-            floor: vec![f64::NAN; points],
-            ceiling: vec![f64::NAN; points],
+            lower_bound: vec![f64::NAN; points],
+            upper_bound: vec![f64::NAN; points],
         }
     }
 
@@ -37,8 +37,8 @@ impl Bounds {
             let bound = -rest / factor;
             match factor > 0.0 {
                 _ if !applies(point) => {}
-                true => self.floor[point] = self.floor[point].max(bound),
-                false => self.ceiling[point] = self.ceiling[point].min(bound),
+                true => self.lower_bound[point] = self.lower_bound[point].max(bound),
+                false => self.upper_bound[point] = self.upper_bound[point].min(bound),
             }
         };
         let outer = rule.sum.factor(subject).unwrap_or(0.0);

@@ -135,13 +135,13 @@ impl<'a> Slice<'a> {
             least
         };
         let mut bounds = Bounds::none(self.places.len());
-        for (floor, x) in bounds.floor.iter_mut().zip(&self.places) {
+        for (lower_bound, x) in bounds.lower_bound.iter_mut().zip(&self.places) {
             if self
                 .rules
                 .iter()
                 .any(|(_, [low, high])| (low..=high).contains(&x))
             {
-                *floor = 0.0;
+                *lower_bound = 0.0;
             }
         }
         self.draw(
@@ -193,12 +193,12 @@ impl<'a> Slice<'a> {
         );
         // Room for the shading behind a bound that the curve touches.
         let height = range[1] - range[0];
-        range[0] -= if bounds.floor.iter().any(|y| y.is_finite()) {
+        range[0] -= if bounds.lower_bound.iter().any(|y| y.is_finite()) {
             0.07 * height
         } else {
             0.0
         };
-        range[1] += if bounds.ceiling.iter().any(|y| y.is_finite()) {
+        range[1] += if bounds.upper_bound.iter().any(|y| y.is_finite()) {
             0.07 * height
         } else {
             0.0
@@ -213,8 +213,8 @@ impl<'a> Slice<'a> {
         let points = |curve: Vec<f64>| self.places.iter().copied().zip(curve).collect::<Vec<_>>();
         let mut marks = vec![
             self.beyond_the_data(&y),
-            Mark::Floor(points(bounds.floor)),
-            Mark::Ceiling(points(bounds.ceiling)),
+            Mark::LowerBound(points(bounds.lower_bound)),
+            Mark::UpperBound(points(bounds.upper_bound)),
         ];
         marks.push(Mark::Dots(data, INK));
         marks.push(if self.run.is_infeasible() {
@@ -258,25 +258,25 @@ fn scale(core: [f64; 2], others: &[f64], bounds: &Bounds, zero_matters: bool) ->
     let shown = extent(others.chain(core));
     // A bound that the model crosses always shows, and so does any bound on a model that is zero.
     let is_near = |y: &f64| span == 0.0 || (lowest..=highest).contains(y);
-    let floors = bounds
-        .floor
+    let lower_bounds = bounds
+        .lower_bound
         .iter()
         .copied()
         .filter(|y| is_near(y) || *y > core[0]);
-    let ceilings = bounds
-        .ceiling
+    let upper_bounds = bounds
+        .upper_bound
         .iter()
         .copied()
         .filter(|y| is_near(y) || *y < core[1]);
-    extent(floors.chain(ceilings).chain(shown))
+    extent(lower_bounds.chain(upper_bounds).chain(shown))
 }
 
 fn off_the_scale(bounds: &Bounds, y: &Axis) -> String {
-    let (floor, ceiling) = (
-        extent(bounds.floor.iter().copied())[1],
-        extent(bounds.ceiling.iter().copied())[0],
+    let (lower_bound, upper_bound) = (
+        extent(bounds.lower_bound.iter().copied())[1],
+        extent(bounds.upper_bound.iter().copied())[0],
     );
-    let hidden = [("floor", floor), ("ceiling", ceiling)]
+    let hidden = [("lower bound", lower_bound), ("upper bound", upper_bound)]
         .into_iter()
         .filter(|(_, bound)| bound.is_finite() && !y.contains(*bound));
     hidden

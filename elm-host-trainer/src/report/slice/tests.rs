@@ -56,7 +56,7 @@ fn a_rule_is_solved_for_each_of_its_terms() {
         bounds
     };
     let (own, cross, room) = (bounds(0), bounds(1), line.room(rule));
-    assert!(own.floor[0].is_nan() && own.ceiling.iter().all(|y| y.is_nan()));
+    assert!(own.lower_bound[0].is_nan() && own.upper_bound.iter().all(|y| y.is_nan()));
     for (point, &a) in PLACES.iter().enumerate().skip(1) {
         let x = [a, THROUGH[1]];
         let (along_a, along_b, z) = (
@@ -66,10 +66,10 @@ fn a_rule_is_solved_for_each_of_its_terms() {
         );
         let smaller = (4.0 * along_b - z).abs() + 3.0 * a - 50.0;
         assert_close(room[point], 2.0 * along_a - smaller, 1e-12);
-        assert_close(own.floor[point], smaller / 2.0, 1e-12);
+        assert_close(own.lower_bound[point], smaller / 2.0, 1e-12);
         let spare = 2.0 * along_a - 3.0 * a + 50.0;
-        assert_close(cross.floor[point], (z - spare) / 4.0, 1e-12);
-        assert_close(cross.ceiling[point], (z + spare) / 4.0, 1e-12);
+        assert_close(cross.lower_bound[point], (z - spare) / 4.0, 1e-12);
+        assert_close(cross.upper_bound[point], (z + spare) / 4.0, 1e-12);
     }
 }
 

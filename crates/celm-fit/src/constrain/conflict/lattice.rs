@@ -5,7 +5,7 @@
 //! the constraints become linear conditions on the outputs' values at the nodes of a lattice.
 
 use crate::constrain::Task;
-use crate::constrain::demand::Demand;
+use crate::constrain::requirement::Requirement;
 use crate::constrain::row::Row;
 use celm_proof::cell::{Affine, cell_around};
 use celm_proof::constraint::{Derivative, Inequality, Linear, exactly};
@@ -20,14 +20,17 @@ const FINEST_DIVISION: u32 = 16;
 pub(super) struct Lattice(Vec<Vec<BigRational>>);
 
 impl Lattice {
-    /// One along each input that the demands tell apart, and one along all of those. Their nodes can
+    /// One along each input that the requirements tell apart, and one along all of those. Their nodes can
     /// miss a thin oblique region, so each of those then gets a single node of its own.
-    pub fn each(demands: &[Demand], inputs: usize) -> impl Iterator<Item = Self> {
+    pub fn each(requirements: &[Requirement], inputs: usize) -> impl Iterator<Item = Self> {
         let matters = |&input: &usize| {
-            let ends = |demand: &Demand| demand.outline.exact.bounds[input].clone();
-            demands.iter().any(|demand| {
-                ends(demand) != ends(&demands[0])
-                    || demand.inequality.derivatives().any(|d| d.orders[input] > 0)
+            let ends = |requirement: &Requirement| requirement.outline.exact.bounds[input].clone();
+            requirements.iter().any(|requirement| {
+                ends(requirement) != ends(&requirements[0])
+                    || requirement
+                        .inequality
+                        .derivatives()
+                        .any(|d| d.orders[input] > 0)
             })
         };
         let axes: Vec<_> = (0..inputs).filter(matters).collect();
@@ -35,8 +38,8 @@ impl Lattice {
         choices.extend((axes.len() != 1).then_some(axes));
         let grids = choices
             .into_iter()
-            .filter_map(move |axes| Self::over(&axes, demands, inputs));
-        let outlines = demands
+            .filter_map(move |axes| Self::over(&axes, requirements, inputs));
+        let outlines = requirements
             .chunk_by(|a, b| a.constraint == b.constraint)
             .map(|own| &own[0].outline);
         let points = outlines
@@ -46,11 +49,11 @@ impl Lattice {
     }
 
     /// Along `axes`, every region's ends and as many even steps as fit. Elsewhere, one node.
-    fn over(axes: &[usize], demands: &[Demand], inputs: usize) -> Option<Self> {
+    fn over(axes: &[usize], requirements: &[Requirement], inputs: usize) -> Option<Self> {
         let along = |input: usize, steps: u32| {
-            let ranges = demands
+            let ranges = requirements
                 .iter()
-                .map(|demand| &demand.outline.exact.bounds[input]);
+                .map(|requirement| &requirement.outline.exact.bounds[input]);
             if !axes.contains(&input) {
                 let (low, high) = (
                     ranges.clone().map(|r| &r[0]).max()?,
@@ -91,7 +94,7 @@ impl Lattice {
         self.0.iter().map(next).collect()
     }
 
-    pub fn rows(&self, task: &Task, demand: &Demand) -> Vec<Row> {
+    pub fn rows(&self, task: &Task, requirement: &Requirement) -> Vec<Row> {
         let point = |node: usize| -> Vec<_> {
             self.places(node)
                 .iter()
@@ -100,10 +103,10 @@ impl Lattice {
                 .collect()
         };
         let inside: Vec<_> = (0..self.nodes())
-            .map(|node| demand.outline.exact.contains(&point(node)))
+            .map(|node| requirement.outline.exact.contains(&point(node)))
             .collect();
         let mut rows = Vec::new();
-        for (form, shape) in consequences(&demand.inequality) {
+        for (form, shape) in consequences(&requirement.inequality) {
             let stencils = (0..self.nodes()).filter_map(|corner| self.stencil(corner, &shape));
             // The region is convex, so it holds all that lies between the nodes.
             for stencil in stencils.filter(|stencil| stencil.iter().all(|&(node, _)| inside[node]))

@@ -3,11 +3,11 @@
 //! If there is none, the samples that the search gathers make a certificate.
 
 use super::certificate::{ABSURD_WEIGHT, Conflict, Term, check};
-use crate::basis::Basis;
+use crate::basis::HiddenLayer;
 use crate::constrain::Task;
-use crate::constrain::cutting::{Cutting, Site};
-use crate::constrain::demand::Demand;
+use crate::constrain::cutting::{CutPoint, Cutting};
 use crate::constrain::programme::Programme;
+use crate::constrain::requirement::Requirement;
 use celm_proof::cell::cell_around;
 use std::time::Instant;
 
@@ -16,20 +16,20 @@ const MAX_ROUNDS: usize = 60;
 const SETTLED_GROWTH: f64 = 1.01;
 const SETTLED_ROUNDS: usize = 4;
 
-/// `sites` are samples of `demands` to start from.
+/// `cut_points` are samples of `requirements` to start from.
 pub(super) fn certify(
     task: &Task,
-    pool: &Basis,
-    demands: Vec<Demand>,
-    sites: Vec<Site>,
+    pool: &HiddenLayer,
+    requirements: Vec<Requirement>,
+    cut_points: Vec<CutPoint>,
 ) -> Option<Conflict> {
     let mut cutting = Cutting::new(
         task,
         pool,
         Programme::smallest(pool.features(), task.outputs.len()),
-        demands,
+        requirements,
     );
-    cutting.add_sites(sites);
+    cutting.add_cut_points(cut_points);
     let mut sizes = Vec::new();
     while sizes.len() < MAX_ROUNDS && Instant::now() < task.deadline {
         let feasible = cutting.solve();
@@ -58,19 +58,19 @@ pub(super) fn certify(
 /// The rows that pull, at points that are exactly in their regions.
 fn exact_terms(cutting: &Cutting<'_>) -> Vec<Term> {
     let terms = cutting
-        .sites
+        .cut_points
         .iter()
-        .filter(|site| site.multiplier > 0.0)
-        .filter_map(|site| {
-            let demand = &cutting.demands[site.demand];
-            let cell = cell_around(&demand.outline.exact_point_near(&site.point)?);
+        .filter(|cut_point| cut_point.multiplier > 0.0)
+        .filter_map(|cut_point| {
+            let requirement = &cutting.requirements[cut_point.requirement];
+            let cell = cell_around(&requirement.outline.exact_point_near(&cut_point.point)?);
             let row = cutting
                 .features
-                .row_on(&demand.inequality, &site.signs, &cell);
+                .row_on(&requirement.inequality, &cut_point.signs, &cell);
             Some(Term {
                 row,
-                multiplier: site.multiplier,
-                constraint: demand.constraint,
+                multiplier: cut_point.multiplier,
+                constraint: requirement.constraint,
             })
         });
     terms.collect()

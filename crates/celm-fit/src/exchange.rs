@@ -1,8 +1,8 @@
 //! More neurons, or other ones, for constraints that the chosen layer cannot meet.
 
-use crate::basis::Basis;
+use crate::basis::HiddenLayer;
 use crate::constrain::{self, Task};
-use crate::tune::{Layer, MOST_KEPT, Rows, Size, Sums, pool, pulled_neurons};
+use crate::tune::{Layer, MOST_KEPT, NormalEquations, Rows, Size, pool, pulled_neurons};
 use celm_base::error::Result;
 
 /// Neurons that are added between two looks at how the constraints pull.
@@ -11,15 +11,15 @@ const STEP: usize = 2;
 /// For each exchange in turn, the quarters of the allowed size that stay as they were.
 const QUARTERS_KEPT: [usize; 2] = [3, 1];
 
-pub(crate) struct Room<'a> {
-    pool: &'a Basis,
+pub(crate) struct NeuronExchange<'a> {
+    pool: &'a HiddenLayer,
     size: Size,
     /// The most neurons that a layer may have.
     most: usize,
 }
 
-impl<'a> Room<'a> {
-    pub fn new(size: Size, pool: &'a Basis) -> Self {
+impl<'a> NeuronExchange<'a> {
+    pub fn new(size: Size, pool: &'a HiddenLayer) -> Self {
         let most = match size {
             Size::Auto => MOST_KEPT.min(pool.neurons()),
             Size::Exactly(count) => count,
@@ -53,11 +53,11 @@ impl<'a> Room<'a> {
             &shapes,
             &first(shapes.neurons().min(self.most - basis.neurons())),
         );
-        let pool_sums = Sums::new(self.pool, rows);
+        let pool_sums = NormalEquations::new(self.pool, rows);
         // An earlier layer passed for feasible too, so the last exchange takes all the room there is.
         let fills_up = self.size != Size::Auto || turn + 1 == self.exchanges();
         while basis.neurons() < self.most {
-            let sums = Sums::new(&basis, rows);
+            let sums = NormalEquations::new(&basis, rows);
             let sampled = constrain::fit_sampled(task, &basis, &sums.problem(&basis, layer.ridge))?;
             if sampled.feasible && !fills_up && basis.neurons() > layer.basis.neurons() {
                 break;

@@ -26,7 +26,7 @@ const MARGIN_ALLOWANCE: f64 = 0.1;
 const ACCEPTED: f64 = 0.25;
 
 #[derive(Clone)]
-pub(crate) struct Demand {
+pub(crate) struct Requirement {
     /// Its constraint's place in the list.
     pub constraint: usize,
     pub inequality: Inequality,
@@ -42,14 +42,14 @@ pub(crate) struct Demand {
     most_slack: f64,
 }
 
-impl Demand {
+impl Requirement {
     /// One for each inequality of `constraints`.
     pub fn all(task: &Task, constraints: &[Constraint]) -> Result<Vec<Self>> {
         let domain = Network::zero(&task.scaling.domain, 0, task.activation).wide_domain();
-        let mut demands = Vec::new();
+        let mut requirements = Vec::new();
         for (place, constraint) in constraints.iter().enumerate() {
             let outline = Arc::new(Outline::new(constraint.region(&domain)?));
-            demands.extend(constraint.inequalities.iter().map(|inequality| Self {
+            requirements.extend(constraint.inequalities.iter().map(|inequality| Self {
                 constraint: place,
                 inequality: inequality.clone(),
                 outline: outline.clone(),
@@ -60,7 +60,7 @@ impl Demand {
                 most_slack: f64::INFINITY,
             }));
         }
-        Ok(demands)
+        Ok(requirements)
     }
 
     pub fn goal(&self, network: &Network) -> Goal<'_> {
@@ -142,7 +142,7 @@ impl Demand {
         );
     }
 
-    /// Widens the slack of a demand that is still violated after many rounds.
+    /// Widens the slack of a requirement that is still violated after many rounds.
     pub fn note_persistence(&mut self, lowest: f64) {
         // Rounding the weights shifts a higher derivative, and no margin allows for that.
         let most = if self.inequality.is_checked_on_device() {
