@@ -3,7 +3,7 @@
 use super::{Rig, RigFile, column_names, device_error};
 use celm_base::error::Result;
 use celm_proof::model::{Column, Model};
-use celm_proof::verify::{VerifyOptions, verify};
+use celm_proof::verify::ProvedModel;
 use elm_embedded::control::Controller;
 use elm_embedded::link::CHANNELS;
 use elm_embedded::rig::ModelError;
@@ -28,8 +28,10 @@ impl RigFile {
             Some(model) => {
                 let rig = self.matched_to(model)?;
                 load_as_firmware_does(&rig, model)?;
-                prove_afresh(model)?;
-                [record(&rig)?, model.to_bytes()].concat()
+                let proved = ProvedModel::check(model).map_err(|why| {
+                    device_error(format!("the model is unproved: {why}; see `celm verify`"))
+                })?;
+                [record(&rig)?, proved.to_bytes()].concat()
             }
             None => record(&self.rig())?,
         };
@@ -117,14 +119,4 @@ fn load_as_firmware_does(rig: &Rig<'_>, model: &Model) -> Result<()> {
             )),
             _ => device_error(cause.to_string()),
         })
-}
-
-fn prove_afresh(model: &Model) -> Result<()> {
-    let verdict = verify(model, &VerifyOptions::default())?.proof.verdict;
-    if verdict.exit_code() == 0 {
-        return Ok(());
-    }
-    Err(device_error(format!(
-        "the model's file claims a proof, but the verdict is now {verdict}; see `celm verify`"
-    )))
 }

@@ -11,15 +11,14 @@ use rayon::prelude::*;
 use std::time::Duration;
 
 impl Model {
-    /// The constant bounds that are proved on the whole domain.
-    fn proved_bounds(&self) -> impl Iterator<Item = Bound> {
-        let everywhere = self
-            .constraints()
-            .iter()
-            .filter(|c| self.is_proved() && c.conditions.is_empty());
+    /// The constant bounds on an output that the file claims. They only suggest what to prove.
+    fn claimed_bounds(&self, output: usize) -> impl Iterator<Item = Bound> {
+        let everywhere = self.constraints().iter();
         everywhere
+            .filter(|constraint| constraint.conditions.is_empty())
             .flat_map(|constraint| &constraint.inequalities)
             .filter_map(Inequality::as_bound)
+            .filter(move |bound| bound.on == Derivative::new(output, &[]))
     }
 
     /// For each output, a range that the exact function provably stays in on the whole domain.
@@ -62,20 +61,15 @@ impl Model {
                     estimate = goal.descend(lower.point).value;
                     found = search(goal, estimate - spare, limits, &examine);
                 }
-                found.lower_bound
+                let claims = self.claimed_bounds(output);
+                claims
+                    .filter(|bound| bound.is_lower == (side == 0))
+                    .map(|bound| [bound.value, -bound.value][side])
+                    .filter(|&claim| claim > found.lower_bound)
+                    .map(|claim| search(goal, claim, limits, &examine).lower_bound)
+                    .fold(found.lower_bound, f64::max)
             });
-            let mut range = [low, -high];
-            for bound in self
-                .proved_bounds()
-                .filter(|bound| bound.on == Derivative::new(output, &[]))
-            {
-                range = if bound.is_lower {
-                    [range[0].max(bound.value), range[1]]
-                } else {
-                    [range[0], range[1].min(bound.value)]
-                };
-            }
-            range
+            [low, 0.0 - high]
         };
         (0..self.outputs().len())
             .into_par_iter()

@@ -3,7 +3,7 @@
 mod literal;
 
 use crate::predict::Predictor;
-use crate::{Error, ErrorKind, Model, Result};
+use crate::{Error, ErrorKind, Model, ProvedModel, Result};
 use elm_embedded::{ARITHMETIC_REVISION, Activation, ModelFile, activation};
 use literal::{floats, lines, list, matrix, string};
 
@@ -14,7 +14,8 @@ const SELF_TEST_POINTS: usize = 4;
 
 /// The header, whose names start with `celm_` and `CELM_`.
 ///
-/// Only the table activation can be exported. An unproved model can, and the header says so.
+/// Only the table activation can be exported. The model is proved afresh, whatever its file claims;
+/// one that is unproved can be exported too, and the header says so.
 pub fn header(model: &Model) -> Result<String> {
     header_with_prefix(model, "celm")
 }
@@ -31,7 +32,8 @@ pub fn header_with_prefix(model: &Model, prefix: &str) -> Result<String> {
              micromath's exponential, which is Rust code. Train it with `activation = \"table\"`",
         ));
     }
-    let status = if file.is_proved() {
+    let proved = ProvedModel::check(model).ok();
+    let status = if proved.is_some() {
         "Its constraints and error bounds are proved for this arithmetic."
     } else {
         "THIS MODEL IS NOT PROVED. Run `celm verify --out`, and export the result."
@@ -43,7 +45,7 @@ pub fn header_with_prefix(model: &Model, prefix: &str) -> Result<String> {
         pieces.collect::<Vec<_>>().join(&upper)
     };
     // The user's text goes in last, so that nothing in it is renamed.
-    let facts = facts(model, &file)
+    let facts = facts(model, &file, proved.as_ref())
         .into_iter()
         .map(|(name, value)| format!("#define {} {value}", rename(name)));
     Ok(
@@ -68,11 +70,15 @@ fn check_prefix(prefix: &str) -> Result<()> {
 }
 
 /// Macros, which cost no flash unless they are used.
-fn facts(model: &Model, file: &ModelFile<'_>) -> Vec<(&'static str, String)> {
+fn facts(
+    model: &Model,
+    file: &ModelFile<'_>,
+    proved: Option<&ProvedModel>,
+) -> Vec<(&'static str, String)> {
     let shape = file.shape();
     let mut facts = vec![
         ("CELM_SHA256", string(&model.hash())),
-        ("CELM_PROVED", u8::from(file.is_proved()).to_string()),
+        ("CELM_PROVED", u8::from(proved.is_some()).to_string()),
         ("CELM_ARITHMETIC_REVISION", ARITHMETIC_REVISION.to_string()),
         ("CELM_INPUTS", shape.inputs.to_string()),
         ("CELM_OUTPUTS", shape.outputs.to_string()),
@@ -99,7 +105,7 @@ fn facts(model: &Model, file: &ModelFile<'_>) -> Vec<(&'static str, String)> {
         let texts = lines(file.constraints().map(string));
         facts.push(("CELM_CONSTRAINT_TEXTS", texts.replace('\n', " \\\n")));
     }
-    if file.is_proved() {
+    if proved.is_some() {
         let bounds: Vec<f32> = file.error_bounds().collect();
         let (values, slopes) = bounds.split_at(shape.outputs.into());
         facts.push(("CELM_VALUE_ERROR_BOUNDS", floats(values)));

@@ -2,8 +2,8 @@
 
 use super::figures::{about, counted, inputs_table, outputs_table, with_unit};
 use super::terminal::{self, BOLD, DOUBTFUL, GOOD, typed};
-use super::{Outcome, interrupt};
-use elm_host_trainer::{Column, Model, c_export};
+use super::{Outcome, interrupt, progress};
+use elm_host_trainer::{Column, Model, ProvedModel, c_export};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -53,41 +53,39 @@ pub struct ImportArgs {
     out: PathBuf,
 }
 
-/// Why the model counts as unproved and what to do about it, if it does.
-fn unproved(model: &Model, path: &Path) -> Option<String> {
-    let why = match model.proved_revision() {
-        _ if model.is_proved() => return None,
-        Some(revision) => {
-            format!("its proof covers another revision of the device's arithmetic ({revision})")
-        }
-        None => "it has no proof yet".to_owned(),
-    };
-    Some(format!(
-        "{why}; run `celm verify {0} --out {0}`",
-        typed(path)
-    ))
+/// Proves the model afresh, or says why it counts as unproved and what to do about it.
+fn check(model: &Model, path: &Path) -> Result<ProvedModel, String> {
+    progress::show("proving", |_| ProvedModel::check(model))
+        .map_err(|why| format!("{why}; run `celm verify {0} --out {0}`", typed(path)))
 }
 
-/// Loads a model to be used, with a warning if nothing is proved of it.
+/// Loads a model to be used, with a warning if its file does not even claim a proof.
 pub fn load(path: &Path) -> elm_host_trainer::Result<Model> {
     let model = Model::load(path)?;
-    if let Some(why) = unproved(&model, path) {
-        terminal::warn(format_args!("{} is unproved: {why}", path.display()));
+    if !model.is_proved() {
+        warn_if_unproved(&model, path);
     }
     Ok(model)
 }
 
+fn warn_if_unproved(model: &Model, path: &Path) {
+    if let Err(why) = check(model, path) {
+        terminal::warn(format_args!("{} is unproved: {why}", path.display()));
+    }
+}
+
 pub fn inspect(args: &InspectArgs) -> Outcome {
     let model = Model::load(&args.model)?;
+    let checked = check(&model, &args.model);
     if args.json {
-        terminal::print_json(&as_json(&model))?;
+        terminal::print_json(&as_json(&model, checked.as_ref().ok()))?;
     } else {
-        terminal::print(&in_words(&model, &args.model))?;
+        terminal::print(&in_words(&model, &checked))?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn as_json(model: &Model) -> serde_json::Value {
+fn as_json(model: &Model, proved: Option<&ProvedModel>) -> serde_json::Value {
     let names = |columns: &[Column]| {
         columns
             .iter()
@@ -105,7 +103,7 @@ fn as_json(model: &Model) -> serde_json::Value {
             .collect::<serde_json::Map<_, _>>()
     };
     json!({
-        "proved": model.is_proved(),
+        "proved": proved.is_some(),
         "proved_revision": model.proved_revision(),
         "inputs": names(model.inputs()),
         "outputs": names(model.outputs()),
@@ -114,7 +112,7 @@ fn as_json(model: &Model) -> serde_json::Value {
         "domain": model.domain(),
         "output_range": model.output_range(),
         "constraints": model.constraints().iter().map(|each| each.text()).collect::<Vec<_>>(),
-        "error_bound": model.error_bound(),
+        "error_bound": proved.and_then(|model| model.error_bound()),
         "neurons": model.neurons(),
         "activation": model.activation(),
         "flash_bytes": model.flash_bytes(),
@@ -123,13 +121,13 @@ fn as_json(model: &Model) -> serde_json::Value {
     })
 }
 
-fn in_words(model: &Model, path: &Path) -> String {
-    let status = match unproved(model, path) {
-        Some(why) => format!("{DOUBTFUL}unproved{DOUBTFUL:#}: {why}"),
-        None => format!(
-            "{GOOD}proved{GOOD:#}, the file says; `celm verify {}` checks it afresh",
-            typed(path)
+fn in_words(model: &Model, checked: &Result<ProvedModel, String>) -> String {
+    let (status, bound) = match checked {
+        Ok(proved) => (
+            format!("{GOOD}proved{GOOD:#}, afresh from this file"),
+            proved.error_bound(),
         ),
+        Err(why) => (format!("{DOUBTFUL}unproved{DOUBTFUL:#}: {why}"), None),
     };
     let activation = format!("{:?}", model.activation()).to_lowercase();
     let mut text = format!(
@@ -137,7 +135,7 @@ fn in_words(model: &Model, path: &Path) -> String {
         counted(model.neurons() as u64, "neuron"),
         counted(model.flash_bytes() as u64, "byte"),
         inputs_table(model),
-        outputs_table(model, model.error_bound()),
+        outputs_table(model, bound),
     );
     text.extend(
         model
@@ -168,7 +166,8 @@ fn in_words(model: &Model, path: &Path) -> String {
 }
 
 pub fn export(args: &ExportArgs) -> Outcome {
-    let model = load(&args.model)?;
+    let model = Model::load(&args.model)?;
+    warn_if_unproved(&model, &args.model);
     terminal::print_plain(&match args.format {
         ExportFormat::Json => model.to_json(),
         ExportFormat::C => c_export::header_with_prefix(&model, &args.prefix)?,

@@ -197,7 +197,8 @@ impl Model {
         Constraint::parse(text, &names(&self.inputs), &names(&self.outputs))
     }
 
-    /// Whether the file records a proof for this release's arithmetic. `verify` does not trust it.
+    /// Whether the file claims a proof for this release's arithmetic.
+    /// [`ProvedModel::check`](crate::verify::ProvedModel::check) tells whether the claim stands.
     #[must_use]
     pub fn is_proved(&self) -> bool {
         self.error_bound().is_some()
