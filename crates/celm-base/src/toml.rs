@@ -2,6 +2,7 @@
 
 use crate::error::{Error, ErrorKind, Result, nearest};
 use crate::text::excerpt;
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 use toml::de::{DeTable, DeValue};
@@ -15,15 +16,10 @@ impl<'a> Document<'a> {
     pub fn parse(&self) -> Result<DeValue<'a>> {
         let table = DeTable::parse(self.text).map_err(|error| {
             let span = error.span().unwrap_or(0..0);
-            let message = if error.message().contains("recurs") {
-                "this is nested past the limit of 64 levels of brackets"
-            } else {
-                error.message()
-            };
             let help = self
                 .syntax_help(&span)
                 .map_or(String::new(), |help| format!("\nhelp: {help}"));
-            self.error(&span, format!("{message}{help}"))
+            self.error(&span, format!("{}{help}", error.message()))
         })?;
         Ok(DeValue::Table(table.into_inner()))
     }
@@ -31,8 +27,15 @@ impl<'a> Document<'a> {
     /// Names the usual causes of a syntax error, some of which an editor does not show.
     fn syntax_help(&self, span: &Range<usize>) -> Option<&'static str> {
         let line = &self.text[self.line_around(span.start)];
+        let count = |marks: [char; 2]| {
+            self.text[..self.boundary(span.start)]
+                .matches(marks)
+                .count()
+        };
         if self.name.to_lowercase().ends_with(".csv") {
             Some("this is the data; `celm init` writes a spec for it")
+        } else if count(['[', '{']) > count([']', '}']) + 64 {
+            Some("this is nested past the limit of 64 levels of brackets")
         } else if line.contains(['“', '”', '‘', '’', '„']) {
             Some("this line has curly quotes; use straight ones")
         } else if line.contains('\u{a0}') {
@@ -47,9 +50,9 @@ impl<'a> Document<'a> {
     }
 
     fn line_around(&self, at: usize) -> Range<usize> {
-        let (before, after) = self.text.as_bytes().split_at(at.min(self.text.len()));
-        let start = memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
-        start..before.len() + memchr::memchr(b'\n', after).unwrap_or(after.len())
+        let (before, after) = self.text.split_at(self.boundary(at));
+        let start = before.rfind('\n').map_or(0, |end| end + 1);
+        start..before.len() + after.find('\n').unwrap_or(after.len())
     }
 
     fn boundary(&self, at: usize) -> usize {
@@ -60,43 +63,26 @@ impl<'a> Document<'a> {
 
     /// `name:line:column`
     pub fn place(&self, span: &Range<usize>) -> String {
-        let (line, column) = self.line_and_column(self.boundary(span.start));
+        let before = &self.text[..self.boundary(span.start)];
+        let line = before.matches('\n').count() + 1;
+        let column = before[self.line_around(span.start).start..].chars().count() + 1;
         format!("{}:{line}:{column}", self.name)
-    }
-
-    fn line_and_column(&self, at: usize) -> (usize, usize) {
-        let before = &self.text[..at];
-        let column = before
-            .chars()
-            .rev()
-            .take_while(|&letter| letter != '\n')
-            .count();
-        (before.matches('\n').count() + 1, column + 1)
     }
 
     /// The first line of `message`, the spec's line with `span` underlined, then the rest.
     pub fn error(&self, span: &Range<usize>, message: impl Display) -> Error {
-        const CONTEXT: usize = 60;
         let start = self.boundary(span.start);
-        let line = self.line_around(start);
-        let end = self.boundary(span.end).clamp(start, line.end);
-        let (number, column) = self.line_and_column(start);
-        let hidden = (column - 1).saturating_sub(CONTEXT);
-        let printable = |letter: char| if letter.is_control() { ' ' } else { letter };
-        let shown: String = self.text[line]
-            .chars()
-            .skip(hidden)
-            .take(2 * CONTEXT)
-            .map(printable)
-            .collect();
-        let indent = " ".repeat(column - 1 - hidden);
-        let carets = "^".repeat(self.text[start..end].chars().count().clamp(1, CONTEXT));
-        let margin = " ".repeat(number.to_string().len());
+        let end = self
+            .boundary(span.end)
+            .clamp(start, self.line_around(start).end);
+        let snippet =
+            Snippet::source(self.text).annotation(AnnotationKind::Primary.span(start..end));
+        let shown = Renderer::plain().render(&[Group::with_level(Level::ERROR).element(snippet)]);
+        // The library lets through the control characters above ASCII, on which terminals act too.
+        let shown = shown.replace(|letter: char| letter.is_control() && letter != '\n', " ");
         let message = message.to_string();
         let (what, help) = message.split_at(message.find('\n').unwrap_or(message.len()));
-        let place = self.place(span);
-        let text =
-            format!("{place}: {what}\n  {number} | {shown}\n  {margin} | {indent}{carets}{help}");
+        let text = format!("{}: {what}\n{shown}{help}", self.place(span));
         Error::new(ErrorKind::Spec, text)
     }
 }

@@ -89,8 +89,22 @@ fn the_defaults_may_be_written_out() {
 fn an_error_underlines_its_place() {
     assert_eq!(
         refusal(&format!("{START}[model]\n  nuerons = 5\n")),
-        "spec:4:3: unknown key `nuerons` in [model]\n  4 |   nuerons = 5\n    |   ^^^^^^^\nhelp: did you mean `neurons`?"
+        "spec:4:3: unknown key `nuerons` in [model]\n  |\n4 |   nuerons = 5\n  |   ^^^^^^^\nhelp: did you mean `neurons`?"
     );
+}
+
+#[test]
+fn a_quoted_line_has_no_control_characters() {
+    for line in [
+        "a = '\x1b[2J'",
+        "a = 1 # \u{9b}2J",
+        "é\u{9b}\x07 = [",
+        "a = [\n'\u{85}",
+    ] {
+        let message = refusal(&format!("{START}{line}"));
+        let is_safe = |letter: char| letter == '\n' || !letter.is_control();
+        assert!(message.chars().all(is_safe), "{message:?}");
+    }
 }
 
 #[test]
