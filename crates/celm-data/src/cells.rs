@@ -1,95 +1,95 @@
-//! Splits one record into cells.
+//! Splits a record into cells. This is the only code that follows quotes.
+//!
+//! Unlike strict CSV, it allows spaces before an opening quote, and runs of blanks as separators.
 
 use super::Separator;
-use super::records::{Quotes, State};
 use celm_base::text::cell_text;
-use std::cell::RefCell;
-use std::collections::BTreeMap;
-use std::io::{Cursor, SeekFrom};
+use std::borrow::Cow;
 
-type Reader = csv::Reader<Cursor<Vec<u8>>>;
+/// A cell's text, without its quotes.
+pub(super) type Cell<'a> = Cow<'a, [u8]>;
 
-thread_local! {
-    /// One for each delimiter, as building a reader costs as much as reading a thousand rows.
-    static READERS: RefCell<BTreeMap<u8, Reader>> = RefCell::default();
-}
-
-pub(super) struct Splitter {
+pub(super) struct Cells<'a> {
+    /// `None` after the last cell.
+    rest: Option<&'a [u8]>,
     separator: Separator,
-    cells: csv::ByteRecord,
+    /// A quote is open. Set it beforehand to go on with a cell from the line above.
+    pub open: bool,
+    /// Text followed a closing quote.
+    pub stray: bool,
 }
 
-impl Splitter {
-    pub fn new(separator: Separator) -> Self {
+impl<'a> Cells<'a> {
+    pub fn new(record: &'a [u8], separator: Separator) -> Self {
+        let trimmed = separator.is_blank_run().then(|| record.trim_ascii());
         Self {
+            rest: trimmed.or(Some(record)),
             separator,
-            cells: csv::ByteRecord::new(),
+            open: false,
+            stray: false,
         }
     }
 
-    pub fn split(&mut self, record: &[u8]) -> &csv::ByteRecord {
-        let separator = self.separator;
-        let delimiter = if separator.is_blank_run() {
-            b'\t'
-        } else {
-            separator.byte()
-        };
-        let read = READERS.with_borrow_mut(|readers| {
-            let reader = readers.entry(delimiter).or_insert_with(|| {
-                let mut builder = csv::ReaderBuilder::new();
-                builder
-                    .has_headers(false)
-                    .flexible(true)
-                    .delimiter(delimiter);
-                builder.from_reader(Cursor::new(Vec::new()))
-            });
-            tidy(record, separator, reader.get_mut().get_mut());
-            reader.seek_raw(SeekFrom::Start(0), csv::Position::new())?;
-            reader.read_byte_record(&mut self.cells)
+    /// The start of `text`, up to a separator. The next cell follows that.
+    fn unquoted(&mut self, text: &'a [u8]) -> &'a [u8] {
+        let end = (0..text.len()).find(|&at| match (self.separator, &text[at..]) {
+            (Separator::Character(mark), rest) => rest[0] == mark,
+            (Separator::Spaces, rest) => matches!(rest, [b' ' | b'\t', ..]),
+            (Separator::Aligned, rest) => matches!(rest, [b'\t', ..] | [b' ', b' ' | b'\t', ..]),
         });
-        if !matches!(read, Ok(true)) {
-            self.cells.clear();
-        }
-        &self.cells
+        self.rest = end.map(|end| match self.separator {
+            Separator::Character(_) => &text[end + 1..],
+            Separator::Spaces | Separator::Aligned => text[end..].trim_ascii_start(),
+        });
+        &text[..end.unwrap_or(text.len())]
     }
 
-    pub fn texts(&mut self, record: &[u8]) -> Vec<String> {
-        self.split(record)
-            .iter()
-            .map(|cell| cell_text(cell).into_owned())
-            .collect()
+    /// The cell whose opening quote stands just before `text`.
+    fn quoted(&mut self, mut text: &'a [u8]) -> Cell<'a> {
+        let mut cell = Cell::default();
+        let mut push = |piece: &'a [u8]| match (cell.is_empty(), piece.is_empty()) {
+            (true, _) => cell = piece.into(),
+            (false, false) => cell.to_mut().extend_from_slice(piece),
+            (false, true) => {}
+        };
+        self.open = true;
+        while let Some(quote) = memchr::memchr(b'"', text).filter(|_| self.open) {
+            // Two quotes stand for one.
+            self.open = text.get(quote + 1) == Some(&b'"');
+            let end = quote + usize::from(self.open);
+            push(&text[..end]);
+            text = &text[end + 1..];
+        }
+        if !self.open {
+            text = self.unquoted(text);
+            self.stray |= !matches!(text, [] | [b' ', ..]);
+        }
+        push(text);
+        cell
     }
 }
 
-/// Rewrites what strict CSV lacks: spaces before an opening quote go, and aligning blanks become
-/// one tab.
-fn tidy(record: &[u8], separator: Separator, tidied: &mut Vec<u8>) {
-    tidied.clear();
-    if !separator.is_blank_run() && memchr::memchr(b'"', record).is_none() {
-        return tidied.extend_from_slice(record);
+impl<'a> Iterator for Cells<'a> {
+    type Item = Cell<'a>;
+
+    fn next(&mut self) -> Option<Cell<'a>> {
+        let text = self.rest.take()?;
+        let spaces = text.iter().take_while(|&&byte| byte == b' ').count();
+        Some(match &text[spaces..] {
+            _ if self.open => self.quoted(text),
+            [b'"', inside @ ..] => self.quoted(inside),
+            _ => self.unquoted(text).into(),
+        })
     }
-    let is_blank = |byte: u8| byte == b' ' || (byte == b'\t' && separator.is_blank_run());
-    let mut rest = if separator.is_blank_run() {
-        record.trim_ascii()
-    } else {
-        record
-    };
-    let mut quotes = Quotes::new(separator);
-    while let Some(&byte) = rest.first() {
-        if quotes.state == State::Quoted || !is_blank(byte) {
-            quotes.step(byte);
-            tidied.push(byte);
-            rest = &rest[1..];
-            continue;
-        }
-        let (run, after) = rest.split_at(rest.iter().take_while(|&&byte| is_blank(byte)).count());
-        if separator == Separator::Spaces || (separator == Separator::Aligned && run != b" ") {
-            tidied.push(b'\t');
-            quotes.state = State::CellStart;
-        } else if quotes.state != State::CellStart || after.first() != Some(&b'"') {
-            tidied.extend_from_slice(run);
-            quotes.state = State::Bare;
-        }
-        rest = after;
-    }
+}
+
+pub(super) fn texts(record: &[u8], separator: Separator) -> Vec<String> {
+    let cells = Cells::new(record, separator);
+    cells.map(|cell| cell_text(&cell).into_owned()).collect()
+}
+
+/// The cells up to the last that is not empty.
+pub(super) fn filled_width(cells: &[String]) -> usize {
+    let last = cells.iter().rposition(|cell| !cell.trim().is_empty());
+    last.map_or(0, |last| last + 1)
 }

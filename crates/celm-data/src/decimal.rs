@@ -1,13 +1,13 @@
 //! Finds a file's decimal mark from the numbers that can be read only one way.
 
-use super::cells::Splitter;
+use super::cells::Cells;
+use super::error::{data_error, setting};
 use super::layout::Layout;
 use super::number::{Spelling, Unreadable};
 use super::records::{is_comment, records};
-use super::{DecimalMark, Separator, data_error, setting};
+use super::{DecimalMark, Separator};
 use celm_base::error::{Error, Result};
-use celm_base::text::cell_text;
-use celm_base::text::excerpt;
+use celm_base::text::{cell_text, excerpt};
 use std::collections::BTreeSet;
 
 const MARKS: [DecimalMark; 2] = [DecimalMark::Point, DecimalMark::Comma];
@@ -36,7 +36,6 @@ pub(super) fn detect(
     chunks: impl Iterator<Item = Result<Vec<u8>>>,
 ) -> Result<Spelling> {
     let mut evidence = Evidence::default();
-    let mut splitter = Splitter::new(layout.separator);
     let mut next_line = layout.first_line;
     'file: for chunk in chunks {
         let chunk = chunk?;
@@ -45,7 +44,7 @@ pub(super) fn detect(
             let has_mark = memchr::memchr2(b'.', b',', record.text).is_some();
             let is_early = line < layout.first_line + ENOUGH_VOTES;
             if (has_mark || is_early) && !is_comment(record.text) {
-                evidence.add_row(layout, splitter.split(record.text), line);
+                evidence.add_row(layout, record.text, line);
             }
             if evidence.votes.iter().sum::<u64>() >= ENOUGH_VOTES {
                 break 'file;
@@ -60,8 +59,9 @@ pub(super) fn detect(
 }
 
 impl Evidence {
-    fn add_row(&mut self, layout: &Layout, cells: &csv::ByteRecord, line: u64) {
-        for (index, cell) in cells.iter().enumerate() {
+    fn add_row(&mut self, layout: &Layout, record: &[u8], line: u64) {
+        for (index, cell) in Cells::new(record, layout.separator).enumerate() {
+            let cell = &*cell;
             let column = layout.columns.iter().find(|column| column.cell == index);
             let unit = column.map_or("", |column| &column.suffix);
             match (

@@ -1,6 +1,6 @@
 //! Settings that settle what a data file leaves ambiguous.
 
-use super::data_error;
+use super::error::data_error;
 use celm_base::error::{Error, Result};
 use celm_base::text::excerpt;
 use std::str::FromStr;
@@ -90,13 +90,6 @@ impl Separator {
     pub(super) const COMMA: Self = Self::Character(b',');
     pub(super) const SEMICOLON: Self = Self::Character(b';');
     pub(super) const TAB: Self = Self::Character(b'\t');
-
-    pub(super) fn byte(self) -> u8 {
-        match self {
-            Self::Character(byte) => byte,
-            Self::Spaces | Self::Aligned => b' ',
-        }
-    }
 
     pub(super) fn is_blank_run(self) -> bool {
         !matches!(self, Self::Character(_))

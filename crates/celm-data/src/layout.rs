@@ -1,11 +1,12 @@
 //! What the first rows say about all the others: their width, their units and what is not a row.
 
-use super::cells::Splitter;
-use super::header::{Header, filled_width};
+use super::cells::{filled_width, texts};
+use super::error::{data_error, setting};
 use super::number::{Spelling, is_measurement, is_missing_value, is_number, unit_after_number};
-use super::records::{is_comment, records};
-use super::selection::Selection;
-use super::{DecimalMark, Separator, UnnamedColumn, data_error, setting};
+use super::readings::Header;
+use super::records::{is_comment, is_rule, records};
+use super::selection::{Selection, Wanted};
+use super::{DecimalMark, Separator, UnnamedColumn};
 use celm_base::error::Result;
 use celm_base::text::excerpt;
 use std::collections::HashSet;
@@ -57,8 +58,7 @@ impl Layout {
     /// All but the spelling of numbers, which may take more than the head of the file to find.
     pub fn new(head: &[u8], header: Header, selection: &Selection) -> Result<Self> {
         let separator = header.separator;
-        let mut splitter = Splitter::new(separator);
-        let place = |wanted: &super::selection::Wanted| wanted.find(&header.names).index();
+        let place = |wanted: &Wanted| wanted.find(&header.names).index();
         let cells: Vec<usize> = selection.columns.iter().filter_map(place).collect();
         let (mut offset, mut first_line) = (header.end, header.next_line);
         let mut subheaders: Vec<Sample> = Vec::new();
@@ -69,7 +69,7 @@ impl Layout {
             let starts_quoted = record.text.starts_with(b"\"");
             let sample = Sample {
                 line,
-                cells: splitter.texts(record.text),
+                cells: texts(record.text, separator),
                 starts_quoted,
             };
             if is_comment(record.text) || filled_width(&sample.cells) == 0 || is_rule(record.text) {
@@ -223,15 +223,6 @@ fn is_subheader(row: &[String], selected: &[usize]) -> bool {
         && (cells().any(|cell| is_word(&cell)) || has_words)
         && !cells().all(|cell| is_measurement(cell))
         && !cells().any(|cell| is_missing_value(cell))
-}
-
-/// A line drawn across the table, or the fence around one that was pasted.
-pub(super) fn is_rule(line: &[u8]) -> bool {
-    let is_drawn = line.iter().all(|byte| b"-=_+|: \t".contains(byte));
-    let has_stroke = line
-        .windows(3)
-        .any(|three| matches!(three, b"---" | b"===" | b"___"));
-    line.starts_with(b"```") || (is_drawn && has_stroke)
 }
 
 /// A line without its digits, which a restart changes.

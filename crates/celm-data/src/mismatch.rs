@@ -1,8 +1,9 @@
 //! Explains why a header does not give the selected columns.
 
-use super::header::Header;
+use super::error::{data_error, setting};
+use super::readings::Header;
 use super::selection::{Match, Selection};
-use super::{data_error, setting};
+use super::text::likely_encoding;
 use celm_base::error::{Error, Result, nearest};
 use celm_base::text::excerpt;
 
@@ -79,10 +80,17 @@ fn missing(header: &Header, name: &str, text: &str, selection: &Selection, head:
             "\nhelp: did you mean `{near}`? Use that name, or put `{name} = \"{near}\"` under [columns] in the spec"
         );
     }
-    if std::str::from_utf8(&head[header.start..header.end]).is_err() {
-        let example = setting("encoding", "\"shift_jis\"");
+    let bytes = &head[header.start..header.end];
+    let is_garbled = names().any(|name| name.contains(['\u{fffd}', '\0']));
+    if let Some(label) = selection.format.encoding.as_ref().filter(|_| is_garbled) {
+        message += &format!("\nhelp: the header is not in {label}, as `encoding` says it is");
+    } else if std::str::from_utf8(bytes).is_err() {
+        let likely = setting(
+            "encoding",
+            &format!("\"{}\"", likely_encoding(bytes).name()),
+        );
         message += &format!(
-            "\nhelp: the header is not UTF-8 and was read as Latin-1; for another encoding, set for example {example}"
+            "\nhelp: the header is not UTF-8 and was read as Latin-1; if it looks wrong, try {likely}"
         );
     } else if let Some(mark) = mark {
         message += &format!(

@@ -3,6 +3,7 @@
 //! A CSV reader alone would let one stray quote swallow every row after it. Here a quote that
 //! does not close properly costs only its own line.
 
+use super::cells::Cells;
 use super::{MAX_LINE_BYTES, Separator};
 
 /// The most lines that one record may span.
@@ -50,14 +51,16 @@ pub(super) fn line_end_length(text: &[u8]) -> usize {
 
 pub(super) fn first_record(text: &[u8], separator: Separator) -> Record<'_> {
     let line = first_line(text);
-    if memchr::memchr(b'"', line.text).is_none() || is_comment(line.text) {
+    let scan = |line, open| {
+        let mut cells = Cells::new(line, separator);
+        cells.open = open;
+        cells.by_ref().for_each(drop);
+        cells
+    };
+    let has_quote = memchr::memchr(b'"', line.text).is_some();
+    if !has_quote || is_comment(line.text) || !scan(line.text, false).open {
         return line;
     }
-    let mut scanner = Quotes::new(separator);
-    if !scanner.ends_open(line.text) {
-        return line;
-    }
-    scanner.stray = false;
     let (mut last, mut start) = (line, 0);
     for lines in 2..=MAX_LINES {
         start += last.length;
@@ -65,9 +68,8 @@ pub(super) fn first_record(text: &[u8], separator: Separator) -> Record<'_> {
         if last.length == 0 || start + last.text.len() > MAX_LINE_BYTES {
             break;
         }
-        scanner.step(b'\n');
-        let open = scanner.ends_open(last.text);
-        if scanner.stray {
+        let Cells { open, stray, .. } = scan(last.text, true);
+        if stray {
             break;
         }
         if !open {
@@ -114,49 +116,9 @@ pub(super) fn is_comment(line: &[u8]) -> bool {
         || (line.starts_with(b"#") && !ERRORS.iter().any(|error| line.starts_with(error)))
 }
 
-/// Follows the quoting of a record, byte by byte.
-pub(super) struct Quotes {
-    separator: Separator,
-    pub state: State,
-    /// Text followed a closing quote.
-    stray: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum State {
-    CellStart,
-    Bare,
-    Quoted,
-    AfterQuote,
-}
-
-impl Quotes {
-    pub fn new(separator: Separator) -> Self {
-        Self {
-            separator,
-            state: State::CellStart,
-            stray: false,
-        }
-    }
-
-    fn ends_open(&mut self, line: &[u8]) -> bool {
-        line.iter().for_each(|&byte| self.step(byte));
-        self.state == State::Quoted
-    }
-
-    pub fn step(&mut self, byte: u8) {
-        let separates =
-            byte == self.separator.byte() || (byte == b'\t' && self.separator.is_blank_run());
-        self.state = match (self.state, byte) {
-            (State::Quoted, b'"') => State::AfterQuote,
-            (State::Quoted, _) | (State::CellStart | State::AfterQuote, b'"') => State::Quoted,
-            _ if separates => State::CellStart,
-            (State::CellStart, b' ') => State::CellStart,
-            (State::AfterQuote, _) => {
-                self.stray |= byte != b' ';
-                State::Bare
-            }
-            _ => State::Bare,
-        };
-    }
+/// A line drawn across the table, or the fence around one that was pasted.
+pub(super) fn is_rule(line: &[u8]) -> bool {
+    let is_drawn = line.iter().all(|byte| b"-=_+|: \t".contains(byte));
+    let is_stroke = |three: &[u8]| matches!(three, b"---" | b"===" | b"___");
+    line.starts_with(b"```") || (is_drawn && line.windows(3).any(is_stroke))
 }

@@ -1,16 +1,16 @@
 //! Parses one chunk of records into rows of numbers.
 
 use super::block::Block;
-use super::cells::Splitter;
-use super::layout::{Layout, is_rule, outline};
+use super::cells::{Cell, Cells, texts};
+use super::error::{MAX_LINE_BYTES, data_error, line_too_long};
+use super::layout::{Column, Layout, outline};
 use super::number::{Spelling, Unreadable, is_number};
-use super::records::{Record, first_record, is_comment, line_end_length};
-use super::selection::Selection;
-use super::summary::{Ignored, Tally};
-use super::{DecimalMark, MAX_LINE_BYTES, Separator, data_error, decimal, line_too_long};
+use super::records::{Record, first_record, is_comment, is_rule, line_end_length};
+use super::selection::{Selection, Wanted};
+use super::summary::{Ignored, Tally, count};
+use super::{DecimalMark, Separator, decimal};
 use celm_base::error::Error;
-use celm_base::text::cell_text;
-use celm_base::text::excerpt;
+use celm_base::text::{cell_text, excerpt};
 
 /// A chunk's rows. Its line numbers count from 0, as earlier chunks may not be parsed yet.
 pub(super) struct Parsed {
@@ -73,16 +73,8 @@ impl<'a> Parser<'a> {
 
     pub fn parse(&self, mut text: &[u8]) -> Parsed {
         let layout = self.layout;
-        let width = layout.columns.len();
-        let rows = Block::with_capacity(width, 0, text.len() / (6 * layout.max_width));
-        let mut parsed = Parsed {
-            rows,
-            lines: 0,
-            tally: Tally::new(width),
-            fatal: None,
-        };
-        let mut splitter = Splitter::new(layout.separator);
-        let mut row = vec![0.0; width];
+        let mut parsed = Parsed::new(layout, text.len() / (6 * layout.max_width));
+        let mut row = vec![0.0; layout.columns.len()];
         let mut labels = Labels {
             spelling: layout.spelling,
             last: Vec::new(),
@@ -96,19 +88,13 @@ impl<'a> Parser<'a> {
                 continue;
             }
             let record = first_record(text, layout.separator);
-            match self.careful_row(&record, &mut splitter, &mut row) {
+            match self.careful_row(&record, &mut row) {
                 Ok(label) => {
-                    parsed.push(&row, label.map(|label| labels.hash(label)));
+                    parsed.push(&row, label.map(|label| labels.hash(&label)));
                     parsed.tally.unended = (!record.has_line_end()).then_some(parsed.lines);
                 }
                 Err(NotARow::Ignored(what)) => parsed.tally.ignore(what, parsed.lines),
-                Err(NotARow::Unreadable(reason)) => {
-                    parsed.tally.skip(parsed.lines, reason);
-                    if self.selection.keep_unreadable {
-                        row.fill(f64::NAN);
-                        parsed.push(&row, layout.group.map(|_| 0));
-                    }
-                }
+                Err(NotARow::Unreadable(reason)) => self.skip(&mut parsed, reason),
                 Err(NotARow::Fatal(fatal)) => {
                     parsed.fatal = Some(fatal);
                     break;
@@ -119,6 +105,46 @@ impl<'a> Parser<'a> {
         }
         parsed.tally.measure(&parsed.rows);
         parsed
+    }
+
+    /// Takes the selected columns from the rows of `values` that lie between `bounds`.
+    pub fn select(&self, values: &[f64], bounds: &[usize]) -> Parsed {
+        let Layout {
+            columns,
+            group,
+            max_width,
+            ..
+        } = self.layout;
+        let mut parsed = Parsed::new(self.layout, bounds.len());
+        let mut row = Vec::new();
+        for cells in bounds.windows(2).map(|ends| &values[ends[0]..ends[1]]) {
+            let is_bad = |column: &&Column| !cells[column.cell].is_finite();
+            if cells.len() != *max_width {
+                self.skip(&mut parsed, wrong_width(cells.len(), *max_width));
+            } else if let Some(Column { name, cell, .. }) = columns.iter().find(is_bad) {
+                let reason = format!("`{name}` is `{}`, which is not finite", cells[*cell]);
+                self.skip(&mut parsed, reason);
+            } else {
+                // Adding zero turns −0 into 0, as in a file.
+                row.clear();
+                row.extend(columns.iter().map(|column| cells[column.cell] + 0.0));
+                parsed.push(
+                    &row,
+                    group.map(|cell| fnv((cells[cell] + 0.0).to_le_bytes())),
+                );
+            }
+            parsed.lines += 1;
+        }
+        parsed.tally.measure(&parsed.rows);
+        parsed
+    }
+
+    fn skip(&self, parsed: &mut Parsed, reason: String) {
+        parsed.tally.skip(parsed.lines, reason);
+        if self.selection.keep_unreadable {
+            let row = vec![f64::NAN; self.layout.columns.len()];
+            parsed.push(&row, self.layout.group.map(|_| 0));
+        }
     }
 
     /// Reads a full line of plain numbers in one pass, and gives its length and group label.
@@ -169,17 +195,17 @@ impl<'a> Parser<'a> {
         None
     }
 
-    fn careful_row<'s>(
+    fn careful_row<'t>(
         &self,
-        record: &Record<'_>,
-        splitter: &'s mut Splitter,
+        record: &Record<'t>,
         row: &mut [f64],
-    ) -> Result<Option<&'s [u8]>, NotARow> {
+    ) -> Result<Option<Cell<'t>>, NotARow> {
         let layout = self.layout;
         if record.text.len() > MAX_LINE_BYTES {
             return Err(NotARow::Fatal(Fatal::LineTooLong));
         }
-        let cells = splitter.split(record.text);
+        let mut cells = Vec::with_capacity(layout.max_width);
+        cells.extend(Cells::new(record.text, layout.separator));
         let is_comment = is_comment(record.text);
         if !is_comment
             && cells
@@ -189,13 +215,13 @@ impl<'a> Parser<'a> {
         {
             return Err(NotARow::Ignored(Ignored::Totals));
         }
-        let failure = match self.read_cells(record, cells, row) {
-            Ok(()) if !is_comment => return Ok(layout.group.map(|cell| &cells[cell])),
+        let failure = match self.read_cells(record, &cells, row) {
+            Ok(()) if !is_comment => return Ok(layout.group.map(|cell| cells.swap_remove(cell))),
             Ok(()) => return Err(NotARow::Ignored(Ignored::Comment)),
             Err(failure) => failure,
         };
         // A lone `""` is how one column writes a missing value.
-        let is_blank = |cell: &[u8]| cell.iter().all(|byte| b" \t\x1a".contains(byte));
+        let is_blank = |cell: &Cell<'_>| cell.iter().all(|byte| b" \t\x1a".contains(byte));
         if cells.iter().all(is_blank) && record.text != b"\"\"" && !record.open_quote {
             return Err(NotARow::Ignored(Ignored::Blank));
         }
@@ -206,7 +232,7 @@ impl<'a> Parser<'a> {
             .count()
             > 2;
         let has_digits = record.text.iter().any(u8::is_ascii_digit);
-        Err(match self.as_header(cells, is_comment) {
+        Err(match self.as_header(record.text) {
             Some(outcome) => outcome,
             None if is_comment || is_rule(record.text) => NotARow::Ignored(Ignored::Comment),
             None if (has_words || !has_digits)
@@ -222,7 +248,7 @@ impl<'a> Parser<'a> {
     fn read_cells(
         &self,
         record: &Record<'_>,
-        cells: &csv::ByteRecord,
+        cells: &[Cell<'_>],
         row: &mut [f64],
     ) -> Result<(), NotARow> {
         let layout = self.layout;
@@ -233,7 +259,10 @@ impl<'a> Parser<'a> {
         if matches!(record.text.last(), Some(0 | 0xff)) && !record.has_line_end() {
             return unreadable("it is cut off".into());
         }
-        let mut extra = cells.iter().skip(layout.max_width).map(<[u8]>::trim_ascii);
+        let mut extra = cells
+            .iter()
+            .skip(layout.max_width)
+            .map(|cell| cell.trim_ascii());
         let too_long = extra
             .find(|cell| !cell.is_empty())
             .is_some_and(|cell| cell[0] != b'#');
@@ -243,11 +272,7 @@ impl<'a> Parser<'a> {
             } else {
                 layout.min_width
             };
-            let plural = if cells.len() == 1 { "" } else { "s" };
-            return unreadable(format!(
-                "it has {} cell{plural} instead of {expected}",
-                cells.len()
-            ));
+            return unreadable(wrong_width(cells.len(), expected));
         }
         for (value, column) in row.iter_mut().zip(&layout.columns) {
             let cell = &cells[column.cell];
@@ -276,13 +301,10 @@ impl<'a> Parser<'a> {
 
     /// Recognises the header that a logger writes again after a restart, even at the end of a
     /// line that the restart cut short.
-    fn as_header(&self, cells: &csv::ByteRecord, is_comment: bool) -> Option<NotARow> {
+    fn as_header(&self, line: &[u8]) -> Option<NotARow> {
         let header = &self.layout.header;
         header.line?;
-        let mut names: Vec<_> = cells
-            .iter()
-            .map(|cell| cell_text(cell).into_owned())
-            .collect();
+        let (mut names, is_comment) = (texts(line, header.separator), is_comment(line));
         if is_comment {
             names[0] = names[0].trim_start_matches(['#', '/', ' ']).to_owned();
             if names[0].is_empty() && names.len() > header.names.len() {
@@ -293,7 +315,7 @@ impl<'a> Parser<'a> {
         for wanted in self.selection.all() {
             moved |= Some(wanted.find(&names).index()?) != wanted.find(&header.names).index();
         }
-        let is_named = |wanted: &super::selection::Wanted| wanted.position().is_none();
+        let is_named = |wanted: &Wanted| wanted.position().is_none();
         match (moved, self.selection.all().any(is_named)) {
             (false, false) if names != header.names => None,
             (false, _) => Some(NotARow::Ignored(Ignored::Restart)),
@@ -336,7 +358,23 @@ impl<'a> Parser<'a> {
     }
 }
 
+fn wrong_width(cells: usize, expected: usize) -> String {
+    format!(
+        "it has {} instead of {expected}",
+        count(cells as u64, "cell")
+    )
+}
+
 impl Parsed {
+    fn new(layout: &Layout, capacity: usize) -> Self {
+        Self {
+            rows: Block::with_capacity(layout.columns.len(), 0, capacity),
+            lines: 0,
+            tally: Tally::new(layout.columns.len()),
+            fatal: None,
+        }
+    }
+
     fn push(&mut self, row: &[f64], group: Option<u64>) {
         self.rows.values.extend_from_slice(row);
         self.rows.groups.extend(group);
@@ -355,21 +393,18 @@ impl Labels {
     fn hash(&mut self, label: &[u8]) -> u64 {
         if label != self.last {
             label.clone_into(&mut self.last);
-            // FNV-1a.
-            let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-            let seed = 0xcbf2_9ce4_8422_2325;
             self.hash = match self.spelling.read(label, "") {
                 // Longer serial numbers would round to the same f64.
-                Ok(number) if number.abs() < 1e15 => {
-                    number.to_le_bytes().into_iter().fold(seed, step)
-                }
-                _ => cell_text(label)
-                    .trim()
-                    .to_lowercase()
-                    .bytes()
-                    .fold(seed, step),
+                Ok(number) if number.abs() < 1e15 => fnv(number.to_le_bytes()),
+                _ => fnv(cell_text(label).trim().to_lowercase().bytes()),
             };
         }
         self.hash
     }
+}
+
+/// The FNV-1a hash.
+fn fnv(bytes: impl IntoIterator<Item = u8>) -> u64 {
+    let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    bytes.into_iter().fold(0xcbf2_9ce4_8422_2325, step)
 }

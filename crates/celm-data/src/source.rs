@@ -1,7 +1,8 @@
 //! Where rows come from, and reading its bytes more than once.
 
-use super::{MAX_LINE_BYTES, data_error, line_too_long};
+use super::error::{MAX_LINE_BYTES, line_too_long};
 use celm_base::error::{Error, Result};
+use sha2::{Digest, Sha256};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -11,8 +12,32 @@ use std::sync::{Arc, Mutex, PoisonError};
 #[derive(Clone)]
 pub struct Source {
     name: PathBuf,
-    /// `None` for the file called `name`.
-    bytes: Option<Arc<[u8]>>,
+    contents: Contents,
+}
+
+#[derive(Clone)]
+enum Contents {
+    File,
+    Bytes(Arc<[u8]>),
+    Numbers(Arc<Numbers>),
+}
+
+/// Rows in memory, which need not be as long as the header.
+pub(super) struct Numbers {
+    pub headers: Vec<String>,
+    pub values: Vec<f64>,
+    /// Where each row starts in `values`, and where the last one ends.
+    pub bounds: Vec<usize>,
+}
+
+impl Numbers {
+    /// Stands in for the bytes of a file.
+    pub fn hash(&self, hash: &mut Sha256) {
+        hash.update(self.headers.join("\0"));
+        self.values
+            .iter()
+            .for_each(|value| hash.update(value.to_le_bytes()));
+    }
 }
 
 impl Source {
@@ -20,7 +45,7 @@ impl Source {
     pub fn file(path: impl Into<PathBuf>) -> Self {
         Self {
             name: path.into(),
-            bytes: None,
+            contents: Contents::File,
         }
     }
 
@@ -28,42 +53,46 @@ impl Source {
     pub fn bytes(name: &str, bytes: impl Into<Arc<[u8]>>) -> Self {
         Self {
             name: name.into(),
-            bytes: Some(bytes.into()),
+            contents: Contents::Bytes(bytes.into()),
         }
     }
 
-    /// Rows of numbers under the given headers. Every value reads back to the same bits.
+    /// Rows of numbers under the given headers. Messages count the headers as line 1.
     pub fn rows(
         headers: &[impl AsRef<str>],
         rows: impl IntoIterator<Item = impl AsRef<[f64]>>,
     ) -> Self {
-        let quote = |header: &str| format!("\"{}\"", header.replace('"', "\"\""));
-        let headers: Vec<_> = headers
-            .iter()
-            .map(|header| quote(header.as_ref()))
-            .collect();
-        let mut text = headers.join(",").into_bytes();
+        let headers = headers.iter().map(|name| name.as_ref().into()).collect();
+        let (mut values, mut bounds) = (Vec::new(), vec![0]);
         for row in rows {
-            for (index, value) in row.as_ref().iter().enumerate() {
-                text.push(if index == 0 { b'\n' } else { b',' });
-                // Writing to a vector cannot fail.
-                let _ = write!(text, "{value:e}");
-            }
+            values.extend_from_slice(row.as_ref());
+            bounds.push(values.len());
         }
-        text.push(b'\n');
-        Self::bytes("rows in memory", text)
+        Self {
+            name: "rows in memory".into(),
+            contents: Contents::Numbers(Arc::new(Numbers {
+                headers,
+                values,
+                bounds,
+            })),
+        }
     }
 
     /// The file, unless the table is in memory.
     #[must_use]
     pub fn path(&self) -> Option<&Path> {
-        self.bytes.is_none().then_some(&self.name)
+        matches!(self.contents, Contents::File).then_some(&self.name)
     }
 
-    pub(super) fn open(&self) -> Result<Store> {
-        if let Some(bytes) = &self.bytes {
-            return Ok(Store::Memory(Arc::clone(bytes)));
-        }
+    pub(super) fn open(&self) -> Result<Opened> {
+        Ok(match &self.contents {
+            Contents::Numbers(numbers) => Opened::Numbers(Arc::clone(numbers)),
+            Contents::Bytes(bytes) => Opened::Bytes(Store::Memory(Arc::clone(bytes))),
+            Contents::File => Opened::Bytes(self.open_file()?),
+        })
+    }
+
+    fn open_file(&self) -> Result<Store> {
         if self.name == Path::new("-") {
             return self.spool(io::stdin().lock());
         }
@@ -115,10 +144,6 @@ impl Source {
     pub(super) fn read_error(&self, cause: &io::Error) -> Error {
         Error::io("read", &self.name, cause)
     }
-
-    pub(super) fn changed_error(&self) -> Error {
-        data_error("the file changed while it was being read; work on a copy").at(self)
-    }
 }
 
 impl<P: AsRef<Path> + ?Sized> From<&P> for Source {
@@ -148,7 +173,12 @@ impl std::fmt::Debug for Source {
     }
 }
 
-/// An open source. Its length is fixed, so every pass over a growing log sees the same rows.
+pub(super) enum Opened {
+    Bytes(Store),
+    Numbers(Arc<Numbers>),
+}
+
+/// A source's bytes. Their length is fixed, so every pass over a growing log sees the same rows.
 pub(super) enum Store {
     Memory(Arc<[u8]>),
     File { file: Mutex<File>, length: u64 },

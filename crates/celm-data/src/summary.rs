@@ -1,7 +1,7 @@
 //! What was detected, and which lines were left out.
 
 use super::block::Block;
-use super::{data_error, setting};
+use super::error::{data_error, setting};
 use celm_base::error::Result;
 use serde::Serialize;
 
@@ -19,7 +19,7 @@ const ALWAYS_TOLERATED: u64 = 3;
 pub struct Summary {
     /// The file's name.
     pub source: String,
-    /// SHA-256 of the file's bytes, in hex.
+    /// SHA-256 of the file's bytes, or of the headers and numbers in memory, in hex.
     pub sha256: String,
     /// The number of readable rows.
     pub rows: u64,
@@ -64,7 +64,7 @@ impl std::fmt::Display for Summary {
     }
 }
 
-fn count(number: u64, noun: &str) -> String {
+pub(super) fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 

@@ -1,9 +1,10 @@
 //! From bytes to text.
 
-use super::source::Store;
-use super::{Format, data_error};
+use super::Format;
+use super::error::data_error;
 use celm_base::error::Result;
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use sha2::{Digest, Sha256};
 use std::io::{self, Read};
 
@@ -29,35 +30,41 @@ const NOT_TEXT: [(&[u8], &str); 9] = [
     (b"\0\0\xfe\xff", "UTF-32 text; save it as UTF-8"),
 ];
 
-/// The encoding to convert from. `None` leaves the bytes to [`cell_text`]: numbers and separators
-/// are ASCII either way.
+/// The encoding to convert from. `None` leaves the bytes to be decoded cell by cell, as UTF-8 or
+/// Latin-1, so that noise on one line of a log cannot garble the header.
 pub(super) fn encoding_of(start: &[u8], format: &Format) -> Result<Option<&'static Encoding>> {
     if let Some((_, what)) = NOT_TEXT.iter().find(|(magic, _)| start.starts_with(magic)) {
         return Err(data_error(format!("this is {what}")));
     }
-    let marked = Encoding::for_bom(start).map(|(encoding, _)| encoding);
-    let encoding = marked.or(format.named_encoding()?).or(match start {
-        [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
-        [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
+    let wide = match start {
+        [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0, ..] => Some(UTF_16LE),
+        [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255, ..] => Some(UTF_16BE),
         _ => None,
-    });
-    Ok(encoding.filter(|&encoding| encoding != UTF_8))
+    };
+    let label = format.encoding.as_deref().unwrap_or_default();
+    // This label leaves the byte order to the file.
+    let either_order = wide.filter(|_| label.eq_ignore_ascii_case("utf-16"));
+    Ok(either_order.or(format.named_encoding()?).or(wide))
 }
 
-/// The store's text, with no byte-order mark. The raw bytes go through `hash`.
-pub(super) fn reader<'a>(
-    store: &'a Store,
+/// A guess to offer the user. It is never acted on: it takes Latin-1 `µV,µA,µW` for Chinese.
+pub(super) fn likely_encoding(text: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(text, true);
+    detector.guess(None, Utf8Detection::Deny)
+}
+
+/// The text in `bytes`, with no byte-order mark. The raw bytes go through `hash`.
+pub(super) fn reader(
+    bytes: impl Read + Send,
     encoding: Option<&'static Encoding>,
-    hash: Option<&'a mut Sha256>,
-) -> impl Read + Send + 'a {
+    hash: Option<&mut Sha256>,
+) -> impl Read + Send {
     encoding_rs_io::DecodeReaderBytesBuilder::new()
         .encoding(encoding)
-        .utf8_passthru(true)
+        .bom_sniffing(false)
         .strip_bom(true)
-        .build(Hashing {
-            inner: store.reader(),
-            hash,
-        })
+        .build(Hashing { inner: bytes, hash })
 }
 
 struct Hashing<'a, R> {

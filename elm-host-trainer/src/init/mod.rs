@@ -9,47 +9,18 @@
 //! ```
 
 mod names;
+mod request;
 mod text;
 mod trends;
 
-use crate::data::{Format, Selection, Source, Summary, Table};
+pub use request::Request;
+
+use crate::data::{Selection, Source, Summary, Table};
 use celm_base::error::{Error, ErrorKind, Result};
 use celm_base::file::write_atomically;
-use celm_data::survey;
-use elm_embedded::format::{MAX_INPUTS, MAX_OUTPUTS};
+use celm_data::Input;
 use names::Choice;
-use std::path::{Path, PathBuf};
-
-/// What to draft a spec for.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Request {
-    /// Headers, or lists of them joined by commas. `name=header` chooses a short name, and a
-    /// header's unit may be left out.
-    pub inputs: Vec<String>,
-    /// Like `inputs`.
-    pub outputs: Vec<String>,
-    /// The header of a column that labels runs or trials.
-    pub group: Option<String>,
-    /// What the file leaves ambiguous. The spec repeats it.
-    pub format: Format,
-    /// A new file to write the spec to. Without one, the spec is meant for the current folder.
-    pub out: Option<PathBuf>,
-}
-
-impl Request {
-    /// A request for these inputs and outputs.
-    pub fn new(
-        inputs: impl IntoIterator<Item = impl Into<String>>,
-        outputs: impl IntoIterator<Item = impl Into<String>>,
-    ) -> Self {
-        Self {
-            inputs: inputs.into_iter().map(Into::into).collect(),
-            outputs: outputs.into_iter().map(Into::into).collect(),
-            ..Self::default()
-        }
-    }
-}
+use std::path::Path;
 
 /// A spec to start from.
 #[derive(Clone, Debug)]
@@ -71,30 +42,19 @@ pub fn draft(source: &Source, request: &Request) -> Result<Draft> {
         let message = "this file exists; choose another name, or remove it first";
         return Err(Error::new(ErrorKind::Io, message).at(out.display()));
     }
-    let mut choice = Choice::default();
-    let table = Table::open_with(source, &request.format, |head| {
-        choice = Choice::new(request, survey(head, &request.format)?)?;
-        for (count, limit, what) in [
-            (choice.inputs.len(), MAX_INPUTS, "inputs"),
-            (choice.outputs.len(), MAX_OUTPUTS, "outputs"),
-        ] {
-            if count > limit {
-                return Err(Error::new(
-                    ErrorKind::Spec,
-                    format!("there are {count} {what}; the limit is {limit} {what}"),
-                ));
-            }
-        }
-        let columns = choice.inputs.iter().chain(&choice.outputs);
-        let all = columns.fold(Selection::default(), |all, each| {
-            all.column(&each.name, &each.header)
-        });
-        let all = choice
-            .group
-            .iter()
-            .fold(all, |all, group| all.group(&group.name, &group.header));
-        Ok(all.format(&request.format))
-    })?;
+    let input = Input::open(source, &request.format)?;
+    let choice = input
+        .columns(&request.format)
+        .and_then(|found| Choice::new(request, found));
+    let mut choice = choice.map_err(|error| error.at(source))?;
+    let mut selection = Selection::default().format(&request.format);
+    for column in choice.inputs.iter().chain(&choice.outputs) {
+        selection = selection.column(&column.name, &column.header);
+    }
+    if let Some(group) = &choice.group {
+        selection = selection.group(&group.name, &group.header);
+    }
+    let table = Table::select(input, selection)?;
     for (column, unit) in choice
         .inputs
         .iter_mut()

@@ -1,9 +1,10 @@
 //! From the headers that a user types to short names and units.
 
-use super::Request;
+use super::request::Request;
 use celm_base::error::{Error, ErrorKind, Result};
 use celm_base::text::excerpt;
 use celm_proof::constraint::quote_name;
+use elm_embedded::format::{MAX_INPUTS, MAX_OUTPUTS};
 
 /// Units that are recognised after a header's last underscore, as in `height_mm`.
 const UNITS: [&str; 36] = [
@@ -19,7 +20,6 @@ pub(super) struct Named {
     pub unit: Option<String>,
 }
 
-#[derive(Default)]
 pub(super) struct Choice {
     pub inputs: Vec<Named>,
     pub outputs: Vec<Named>,
@@ -52,6 +52,15 @@ impl Choice {
         };
         let inputs = namer.list(&request.inputs)?;
         let outputs = namer.list(&request.outputs)?;
+        for (count, limit, what) in [
+            (inputs.len(), MAX_INPUTS, "inputs"),
+            (outputs.len(), MAX_OUTPUTS, "outputs"),
+        ] {
+            if count > limit {
+                let message = format!("there are {count} {what}; the limit is {limit} {what}");
+                return Err(Error::new(ErrorKind::Spec, message));
+            }
+        }
         let group = request
             .group
             .as_ref()

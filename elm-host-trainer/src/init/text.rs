@@ -78,7 +78,7 @@ pub(super) fn spec(
     );
     let domain = choice.inputs.iter().zip(&data.ranges).map(|(each, &[low, high])| match key(&each.name) {
         key if low.abs().max(high.abs()) > f64::from(f32::MAX) => format!("# {key} runs from {low:?} to {high:?}, which no f32 holds: give it a range"),
-key if low < high => format!("{key} = [{low:?}, {high:?}]"),
+        key if low < high => format!("{key} = [{low:?}, {high:?}]"),
         key => format!("# {key} is always {low:?}, so nothing can be learnt from it: remove it from `inputs`"),
     });
     table(

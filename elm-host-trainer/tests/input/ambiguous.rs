@@ -81,7 +81,7 @@ fn each_ambiguity_names_the_key_that_settles_it() {
         ),
         (
             b"\xe4\xeb\xe8\xed\xe0,y\n1,2\n",
-            "encoding = ",
+            "encoding = \"windows-1251\"",
             "csv.encoding = 'windows-1251'\ncolumns.x = 'длина'",
             &[1.0, 2.0],
         ),
@@ -115,6 +115,50 @@ fn what_the_file_itself_settles_needs_no_key() {
     assert_eq!(read(b"x,y\n1.234,5\n", "").unwrap(), [1.234, 5.0]);
     assert_eq!(read(b"x\ty\n1.234\t5\n", "").unwrap(), [1.234, 5.0]);
     assert_eq!(read(b"x,Y,y\n1,2,3\n", "").unwrap(), [1.0, 3.0]);
+}
+
+#[test]
+fn the_encoding_key_is_always_obeyed() {
+    let utf16be = |text: &str| {
+        text.encode_utf16()
+            .flat_map(u16::to_be_bytes)
+            .collect::<Vec<_>>()
+    };
+    let (latin1, utf8) = (&b"\xb5m,y\n1,2\n"[..], "µm,y\n1,2\n".as_bytes());
+    let (marked, wide) = ("\u{feff}µm,y\n1,2\n", utf16be("\u{feff}µm,y\n1,2\n"));
+    for (bytes, right, wrong) in [
+        (latin1, "latin1", "utf-8"),
+        (utf8, "utf-8", "latin1"),
+        (marked.as_bytes(), "utf-8", "latin1"),
+        (&wide, "utf-16", "utf-8"),
+        (&wide, "utf-16be", "utf-16le"),
+    ] {
+        let with = |label| {
+            read(
+                bytes,
+                &format!("columns.x = 'µm'\ncsv.encoding = '{label}'"),
+            )
+        };
+        assert_eq!(read(bytes, "columns.x = 'µm'").unwrap(), [1.0, 2.0]);
+        assert_eq!(with(right).unwrap(), [1.0, 2.0], "{right}");
+        assert!(with(wrong).is_err(), "{right} read as {wrong}");
+    }
+    let error = read(latin1, "columns.x = 'µm'\ncsv.encoding = 'utf-8'").unwrap_err();
+    assert!(
+        error.to_string().contains("the header is not in utf-8"),
+        "{error}"
+    );
+}
+
+#[test]
+fn neither_symbols_nor_line_noise_garble_a_header() {
+    let columns = "columns = { x = 'µV', y = 'µA' }";
+    assert_eq!(
+        read(b"t,\xb5V,\xb5A,\xb5W\n0,1,2,3\n", columns).unwrap(),
+        [1.0, 2.0]
+    );
+    let noisy = [b"\xf8\x80\n", "µV,µA\n1,2\n".as_bytes()].concat();
+    assert_eq!(read(&noisy, columns).unwrap(), [1.0, 2.0]);
 }
 
 #[test]

@@ -139,6 +139,46 @@ fn predictions_get_one_row_for_each_data_row() {
     assert!(hopeless.to_string().contains("no row can be read"));
 }
 
+#[test]
+fn rows_in_memory_read_as_a_file_of_them_does() {
+    let rows: [&[f64]; 6] = [
+        &[1.0, -0.0, 7.0],
+        &[2.0, f64::NAN, 7.0],
+        &[3.0, 0.1],
+        &[4.0, 1e-300, 8.5],
+        &[5.0, 1.0, 8.5, 9.0],
+        &[f64::INFINITY, 2.0, 7.0],
+    ];
+    let text = "t,x,g\n1,-0,7\n2,NaN,7\n3,0.1\n4,1e-300,8.5\n5,1,8.5,9\ninf,2,7\n";
+    let memory = Source::rows(&["t", "x", "g"], rows);
+    let file = Source::bytes("rows in memory", text.as_bytes());
+    let all = Selection::new(["X"]).group("g", "#3");
+    for selection in [
+        all.clone(),
+        all.keep_unreadable(),
+        Selection::new(["t", "x", "g"]),
+        Selection::new(["gg"]),
+    ] {
+        let read = |source| {
+            let read = blocks(source, &selection).map_err(|error| error.to_string());
+            format!(
+                "{:?}",
+                read.map(|(blocks, summary)| (blocks, summary.ranges, summary.warnings))
+            )
+        };
+        assert_eq!(read(&memory), read(&file));
+    }
+    let hash = |value| {
+        blocks(&Source::rows(&["x"], [[value]]), &Selection::new(["x"]))
+            .unwrap()
+            .1
+            .sha256
+    };
+    assert_ne!(hash(1.0), hash(2.0));
+    let none = blocks(&Source::rows(&["x"], [[0.0]; 0]), &Selection::new(["x"]));
+    assert!(none.unwrap_err().to_string().contains("no data rows"));
+}
+
 /// Long enough for several batches, with records and CRLFs across the edges of chunks.
 #[test]
 fn blocks_and_lines_depend_on_neither_form_nor_threads() {

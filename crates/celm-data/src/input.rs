@@ -1,0 +1,118 @@
+//! An open source, before any column is selected.
+
+use super::chunks::{Chunks, shorten_erased_tail};
+use super::layout::Layout;
+use super::number::is_measurement;
+use super::readings::Header;
+use super::source::{Opened, Store};
+use super::{DecimalMark, Format, MAX_LINE_BYTES, Selection, Source, header, text};
+use celm_base::error::Result;
+use encoding_rs::Encoding;
+use sha2::Sha256;
+use std::io::Read;
+
+/// The text in which the header is sought. It holds a line that is past the limit.
+const HEAD_BYTES: u64 = MAX_LINE_BYTES as u64 + (256 << 10);
+
+/// An open source, whose columns can be listed before a [`Table`](crate::Table) selects some.
+pub struct Input {
+    pub(super) source: Source,
+    pub(super) opened: Opened,
+    encoding: Option<&'static Encoding>,
+    /// The start of the text. Rows in memory have none.
+    pub(super) head: Vec<u8>,
+}
+
+impl Input {
+    /// # Errors
+    /// If the source cannot be read, or is not text.
+    pub fn open(source: &Source, format: &Format) -> Result<Self> {
+        format.check()?;
+        let (opened, mut encoding, mut head) = (source.open()?, None, Vec::new());
+        if let Opened::Bytes(store) = &opened {
+            let failed = |cause| source.read_error(&cause);
+            let mut start = Vec::new();
+            let mut bytes = store.reader().take(8);
+            bytes.read_to_end(&mut start).map_err(failed)?;
+            encoding = text::encoding_of(&start, format).map_err(|error| error.at(source))?;
+            let mut text = text::reader(store.reader(), encoding, None).take(HEAD_BYTES);
+            text.read_to_end(&mut head).map_err(failed)?;
+        }
+        // With no line before it, a run of zeros is no tail.
+        if memchr::memchr2(b'\n', b'\r', &head).is_some() {
+            shorten_erased_tail(&mut head);
+        }
+        Ok(Self {
+            source: source.clone(),
+            opened,
+            encoding,
+            head,
+        })
+    }
+
+    /// The names in the likeliest header, each with whether its column holds numbers.
+    /// Without a header, they are positions.
+    ///
+    /// # Errors
+    /// If there is no line that could be a header or a row.
+    pub fn columns(&self, format: &Format) -> Result<Vec<(String, bool)>> {
+        let header = self.header(&Selection::default().format(format))?;
+        let rows = header.rows_below(&self.head);
+        let columns = header.names.iter().enumerate().filter_map(|(index, name)| {
+            let cells = rows.iter().filter_map(|row| row.get(index));
+            let numeric = 2 * cells.filter(|cell| is_measurement(cell)).count() > rows.len()
+                || matches!(self.opened, Opened::Numbers(_));
+            match name.trim() {
+                "" if header.line.is_some() => None,
+                "" => Some((format!("#{}", index + 1), numeric)),
+                name => Some((name.to_owned(), numeric)),
+            }
+        });
+        Ok(columns.collect())
+    }
+
+    pub(super) fn header(&self, selection: &Selection) -> Result<Header> {
+        match &self.opened {
+            Opened::Bytes(_) => header::find(&self.head, selection),
+            Opened::Numbers(numbers) => Ok(Header::given(numbers.headers.clone())),
+        }
+    }
+
+    /// The text from the first row on.
+    pub(super) fn chunks<'a>(
+        &'a self,
+        store: &'a Store,
+        layout: &Layout,
+        hash: Option<&'a mut Sha256>,
+    ) -> Result<impl Iterator<Item = Result<Vec<u8>>> + Send + use<'a>> {
+        let failed = |cause| self.source.read_error(&cause);
+        let reader = text::reader(store.reader(), self.encoding, hash);
+        let chunks = Chunks::new(reader, layout.offset, layout.separator).map_err(failed)?;
+        Ok(chunks.map(move |chunk| chunk.map_err(failed)))
+    }
+
+    /// The form of the source, in words.
+    pub(super) fn describe(&self, layout: &Layout) -> String {
+        let encoding = match (&self.opened, self.encoding) {
+            (Opened::Numbers(_), _) => return "numbers".to_owned(),
+            (_, Some(encoding)) => encoding.name(),
+            _ if std::str::from_utf8(&self.head[..layout.offset]).is_ok() => "UTF-8",
+            _ => "Latin-1",
+        };
+        let separator = layout.separator.in_words();
+        let mark = match layout.spelling.mark {
+            DecimalMark::Point => "point",
+            DecimalMark::Comma => "comma",
+        };
+        let header = match layout.header.line {
+            Some(line) => format!("header on line {line}"),
+            None => "no header".to_owned(),
+        };
+        let units = match (layout.units_line, layout.first_line - 1) {
+            (Some(first), last) if last > first => format!(", units on lines {first}-{last}"),
+            (Some(line), _) => format!(", units on line {line}"),
+            (None, _) => String::new(),
+        };
+        format!("{encoding}, separated by {separator}, decimal {mark}, {header}{units}")
+    }
+}

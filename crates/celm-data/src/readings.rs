@@ -1,0 +1,103 @@
+//! The ways to read a line as a header: one for each separator that the file might use.
+
+use super::cells::texts;
+use super::number::is_measurement;
+use super::records::{first_line, first_record, is_comment, records};
+use super::{Format, Separator};
+
+/// Rows below a possible header by which it is judged.
+pub(super) const TRIAL_ROWS: usize = 40;
+
+/// A line that may name the columns.
+#[derive(Clone, Debug)]
+pub(super) struct Header {
+    /// Empty texts if the file has no header.
+    pub names: Vec<String>,
+    /// How many of them are numbers.
+    pub numbers: usize,
+    /// `None` if the file has no header.
+    pub line: Option<u64>,
+    pub is_comment: bool,
+    /// The separator of the rows.
+    pub separator: Separator,
+    /// Where the header starts, in bytes.
+    pub start: usize,
+    /// Where the text below it starts, in bytes and in lines.
+    pub end: usize,
+    pub next_line: u64,
+}
+
+impl Header {
+    /// The header of rows in memory.
+    pub fn given(names: Vec<String>) -> Self {
+        Self {
+            names,
+            numbers: 0,
+            line: Some(1),
+            is_comment: false,
+            separator: Separator::COMMA,
+            start: 0,
+            end: 0,
+            next_line: 2,
+        }
+    }
+
+    /// Up to [`TRIAL_ROWS`] rows below it.
+    pub fn rows_below(&self, head: &[u8]) -> Vec<Vec<String>> {
+        records(&head[self.end..], self.separator, 0)
+            .map(|(_, record)| record.text)
+            .filter(|text| !text.trim_ascii().is_empty() && !is_comment(text))
+            .take(TRIAL_ROWS)
+            .map(|text| texts(text, self.separator))
+            .collect()
+    }
+}
+
+/// The separators to try, the likeliest first.
+pub(super) fn separators(head: &[u8], format: &Format) -> Vec<Separator> {
+    use Separator::{Aligned, Character, Spaces};
+    // Excel's hint.
+    let hint = first_line(head).text.strip_prefix(b"sep=");
+    let hint = hint.and_then(|mark| std::str::from_utf8(mark).ok()?.parse().ok());
+    match format.separator.or(hint) {
+        Some(only) => vec![only],
+        None => [&b",;\t|".map(Character)[..], &[Spaces, Aligned]].concat(),
+    }
+}
+
+/// Each reading of the line with this number, which is `start` bytes into `head`.
+pub(super) fn readings(
+    head: &[u8],
+    start: usize,
+    line: u64,
+    separators: &[Separator],
+) -> Vec<Header> {
+    let mut readings = Vec::new();
+    for &separator in separators {
+        let record = first_record(&head[start..], separator);
+        // NumPy, gnuplot and MATLAB scripts write the header as a comment.
+        let text = record.text.trim_ascii_start();
+        let marks = text.iter().take_while(|byte| b"#%/".contains(byte)).count();
+        let uncommented = (marks > 0).then(|| text[marks..].trim_ascii_start());
+        for text in std::iter::once(record.text).chain(uncommented) {
+            let names = texts(text, separator);
+            let header = Header {
+                numbers: names.iter().filter(|name| is_measurement(name)).count(),
+                names,
+                line: Some(line),
+                is_comment: is_comment(record.text),
+                separator,
+                start,
+                end: start + record.length,
+                next_line: line + record.lines,
+            };
+            // Names with spaces in them may stand over numbers only one space apart.
+            let tight = (separator == Separator::Aligned && separators.len() > 1).then(|| Header {
+                separator: Separator::Spaces,
+                ..header.clone()
+            });
+            readings.extend(std::iter::once(header).chain(tight));
+        }
+    }
+    readings
+}
