@@ -4,6 +4,7 @@ use super::session::{Ending, Flow, Session};
 use super::trajectory::Row;
 use super::{Device, Rig, Trajectory, device_error};
 use celm_base::error::Result;
+use celm_base::number::rounded;
 use elm_embedded::link::{CHANNELS, Command, ModelInfo, Sample};
 use elm_embedded::rig::Gains;
 use std::f64::consts::{PI, TAU};
@@ -206,7 +207,7 @@ fn search(mut best: Trial, span: f32, run: &mut impl FnMut(Gains) -> Flow<Trial>
                     } else {
                         value * factor
                     };
-                    let next = to_three_digits(scaled).min(most.max(value));
+                    let next = (rounded(scaled.into(), 3) as f32).min(most.max(value));
                     if next == value {
                         break;
                     }
@@ -227,10 +228,6 @@ fn search(mut best: Trial, span: f32, run: &mut impl FnMut(Gains) -> Flow<Trial>
         }
     }
     Ok(best)
-}
-
-fn to_three_digits(value: f32) -> f32 {
-    format!("{value:.2e}").parse().unwrap_or(value)
 }
 
 /// Two sines per channel, out of phase, that fade in and out and keep to the rig's speed.

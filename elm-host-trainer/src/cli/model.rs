@@ -1,8 +1,9 @@
 //! `celm inspect`, `celm export` and `celm import`.
 
-use super::figures::{about, counted, inputs_table, outputs_table, with_unit};
+use super::figures::{inputs_table, outputs_table, with_unit};
 use super::terminal::{self, BOLD, DOUBTFUL, GOOD, typed};
 use super::{Outcome, interrupt, progress};
+use celm_base::number::{about, counted};
 use elm_host_trainer::{Column, Model, ProvedModel, c_export};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -132,8 +133,8 @@ fn in_words(model: &Model, checked: &Result<ProvedModel, String>) -> String {
     let activation = format!("{:?}", model.activation()).to_lowercase();
     let mut text = format!(
         "{status}\n{}, {activation} activation, {} of flash\n\n{}\n{}\n{BOLD}Constraints{BOLD:#}\n",
-        counted(model.neurons() as u64, "neuron"),
-        counted(model.flash_bytes() as u64, "byte"),
+        counted(model.neurons(), "neuron"),
+        counted(model.flash_bytes(), "byte"),
         inputs_table(model),
         outputs_table(model, bound),
     );
@@ -185,7 +186,7 @@ pub fn import(args: &ImportArgs) -> Outcome {
     }
     let model = &import.model;
     interrupt::deferred(|| model.save(&args.out))?;
-    let neurons = counted(model.neurons() as u64, "neuron");
+    let neurons = counted(model.neurons(), "neuron");
     let mut text = format!(
         "Wrote {} ({neurons}). Rounding to f32 moves its outputs by up to about:\n",
         args.out.display()

@@ -1,9 +1,10 @@
 //! `celm predict` and `celm score`.
 
 use super::data_flags::DataFlags;
-use super::figures::{about, counted, label, table};
+use super::figures::{label, table};
 use super::terminal;
 use super::{Outcome, model, progress};
+use celm_base::number::{counted, digits};
 use elm_host_trainer::data::Source;
 use elm_host_trainer::{predict, score};
 use std::io::{IsTerminal, stdout};
@@ -82,6 +83,7 @@ pub fn score(args: &ScoreArgs) -> Outcome {
         terminal::print_json(&score)?;
         return Ok(ExitCode::SUCCESS);
     }
+    let about = |error| digits(error, 4);
     let rows = model
         .outputs()
         .iter()

@@ -1,9 +1,10 @@
 //! `celm train`, and `celm` alone.
 
 use super::data_flags::DataFlags;
-use super::figures::{about, counted, label, outputs_table, table};
+use super::figures::{label, outputs_table, table};
 use super::terminal::{self, BOLD, typed};
 use super::{Outcome, interrupt, progress, verdict};
+use celm_base::number::{about, counted};
 use elm_host_trainer::data::Source;
 use elm_host_trainer::spec::Spec;
 use elm_host_trainer::train::{Phase, Saved, TrainOptions, Training, train};
@@ -150,8 +151,8 @@ fn summary(training: &Training, saved: &Saved) -> String {
         outputs_table(model, proof.error_bound.as_ref())
     );
     let (neurons, flash) = (
-        counted(model.neurons() as u64, "neuron"),
-        counted(model.flash_bytes() as u64, "byte"),
+        counted(model.neurons(), "neuron"),
+        counted(model.flash_bytes(), "byte"),
     );
     text + &format!(
         "\nWrote {} ({neurons}, {flash} of flash) and {report}\n",

@@ -1,7 +1,8 @@
 //! A proof's outcome in words, with what to do about a failure.
 
-use super::figures::{about, counted, exact_point, rough_point};
+use super::figures::{exact_point, rough_point};
 use super::terminal::{BAD, BOLD, DOUBTFUL, GOOD};
+use celm_base::number::{about, counted};
 use elm_host_trainer::{ConstraintOutcome, Model, Proof, Verdict};
 
 fn styled(verdict: Verdict, width: usize) -> String {
@@ -15,7 +16,7 @@ fn styled(verdict: Verdict, width: usize) -> String {
 
 /// The verdict and what it means. `is_training` says whose the model is, which decides the advice.
 pub fn headline(proof: &Proof, is_training: bool) -> String {
-    let total = counted(proof.constraints.len() as u64, "constraint");
+    let total = counted(proof.constraints.len(), "constraint");
     let count = |verdict| {
         proof
             .constraints

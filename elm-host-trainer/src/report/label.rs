@@ -1,6 +1,6 @@
 //! Names of columns, derivatives and points, as plain text.
 
-use super::number::{exact, within};
+use celm_base::number::{exact, within};
 use celm_proof::constraint::Derivative;
 use celm_proof::model::{Column, Model, names};
 

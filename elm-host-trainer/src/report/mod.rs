@@ -12,7 +12,6 @@
 
 mod html;
 mod label;
-mod number;
 mod plot;
 mod run;
 mod section;

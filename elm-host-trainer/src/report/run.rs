@@ -1,10 +1,10 @@
 //! A training run, with what several sections need worked out once.
 
 use super::label;
-use super::number::extent;
 use super::plot::Axis;
 use super::slice::Rule;
 use crate::train::Training;
+use celm_base::number::extent;
 use celm_proof::constraint::{Constraint, Region};
 use celm_proof::model::Model;
 use celm_proof::outcome::{ConstraintOutcome, Verdict};

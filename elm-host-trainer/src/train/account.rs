@@ -1,8 +1,8 @@
 //! Each output's errors in its own units, and the warnings that they call for.
 
-use super::scaling::short;
 use super::survey::Survey;
 use super::{OutputErrors, Warning, WarningKind};
+use celm_base::number::about;
 use celm_fit::attempt::Attempt;
 use celm_fit::constrain::Task;
 use celm_proof::outcome::Proof;
@@ -38,8 +38,8 @@ impl Account<'_> {
         format!(
             "the held-out error of `{}` from {} to {}{unit}",
             self.errors.output,
-            short(from),
-            short(to)
+            about(from),
+            about(to)
         )
     }
 
@@ -79,7 +79,7 @@ impl Account<'_> {
             message: format!(
                 "the device's rounding of `{}` may reach {}% of its range in the data. A larger `ridge`, fewer neurons or a smaller offset would lower that",
                 self.errors.output,
-                short(100.0 * share)
+                about(100.0 * share)
             ),
         })
     }

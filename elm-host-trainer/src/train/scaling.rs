@@ -4,6 +4,7 @@ use super::survey::{Outside, Survey};
 use super::{Warning, WarningKind};
 use crate::spec::Spec;
 use celm_base::error::{Error, ErrorKind, Result};
+use celm_base::number::exact;
 use celm_fit::basis::{Scaling, snap};
 use celm_fit::tune::Rows;
 use nalgebra::DMatrix;
@@ -37,20 +38,6 @@ pub(super) fn scaled<'a>(scaling: &Scaling, rows: impl Iterator<Item = &'a [f64]
     Rows {
         inputs: columns(0, inputs.collect()),
         outputs: columns(scaling.domain.len(), outputs.collect()),
-    }
-}
-
-/// A number for a message: short, whatever its size.
-pub(super) fn short(value: f64) -> String {
-    let rounded: f64 = format!("{value:.2e}").parse().unwrap_or(value);
-    exact(rounded)
-}
-
-fn exact(value: f64) -> String {
-    if value == 0.0 || (1e-4..1e9).contains(&value.abs()) {
-        format!("{value}")
-    } else {
-        format!("{value:e}")
     }
 }
 

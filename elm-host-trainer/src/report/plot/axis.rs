@@ -1,6 +1,6 @@
 //! An axis for any range of f64. Plotters' own loses its ticks on tiny ranges and panics on NaN.
 
-use crate::report::number::exact;
+use celm_base::number::exact;
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 
 /// Ends are kept within this, so that their difference is finite.

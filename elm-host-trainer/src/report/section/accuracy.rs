@@ -4,9 +4,9 @@ use super::{gallery, rows_shown, section, table, text, thinned};
 use crate::predict::Predictor;
 use crate::report::html::{Html, html};
 use crate::report::label::{axis_title, short_name, titled};
-use crate::report::number::{about, extent, percent};
 use crate::report::plot::{Axis, MODEL, Mark, Plot, Point};
 use crate::report::run::Run;
+use celm_base::number::{about, extent, percent};
 
 /// The dots of one kind of plot, over all outputs.
 const MAX_DOTS: usize = 4500;

@@ -4,9 +4,9 @@ use crate::report::html::Html;
 use celm_proof::outcome::Verdict;
 use celm_proof::search::KEPT_CELLS;
 
-use crate::report::number::{counted, extent, grouped};
 use crate::report::plot::{Axis, MODEL, Mark, Plot, Point};
 use crate::report::run::{Item, Run};
+use celm_base::number::{counted, extent, grouped};
 use plotters::style::Color;
 
 /// The most cells in one plot.

@@ -3,8 +3,8 @@
 use super::{section, text, tone};
 use crate::report::html::{Html, html};
 use crate::report::label;
-use crate::report::number::{UNKNOWN, about, at_most, grouped};
 use crate::report::run::{Item, Run};
+use celm_base::number::{UNKNOWN, about, at_most, grouped};
 use celm_proof::outcome::Verdict;
 
 pub(in crate::report) fn table(run: &Run<'_>) -> Html {

@@ -3,9 +3,9 @@
 use super::{gallery, legend, rows_shown, section, table, text, thinned};
 use crate::report::html::{Html, html};
 use crate::report::label::titled;
-use crate::report::number::{exact_f32, percent, within};
 use crate::report::plot::{Axis, INK, MODEL, Mark, Plot};
 use crate::report::run::Run;
+use celm_base::number::{exact_f32, percent, within};
 use plotters::style::Color;
 
 const MAX_PLOTS: usize = 6;

@@ -4,8 +4,8 @@ use super::{section, table, text};
 use crate::Activation;
 use crate::report::html::{Html, html};
 use crate::report::label::{short_name, titled};
-use crate::report::number::{at_most, counted, percent};
 use crate::report::run::Run;
+use celm_base::number::{at_most, counted, percent};
 
 /// With more inputs, the bounds on slopes get a table of their own, with a row for each input.
 const MAX_SLOPE_COLUMNS: usize = 4;

@@ -11,9 +11,9 @@ pub(super) mod shape;
 pub(super) mod summary;
 
 use super::html::{Html, html};
-use super::number::{counted, grouped};
 use super::run::Run;
 use crate::train::Sample;
+use celm_base::number::{counted, grouped};
 use celm_proof::outcome::Verdict;
 
 /// `lead` stays on the same printed page as the title and what follows.

@@ -2,8 +2,8 @@
 
 use super::section;
 use crate::report::html::{Html, html};
-use crate::report::number::{about, counted, grouped};
 use crate::report::run::Run;
+use celm_base::number::{about, counted, grouped};
 
 pub(in crate::report) fn limits(run: &Run<'_>) -> Html {
     if !run.training.succeeded() {

@@ -3,8 +3,8 @@
 use super::{section, tone};
 use crate::report::html::{Html, html};
 use crate::report::label;
-use crate::report::number::{about, at_least, counted, extent, percent};
 use crate::report::run::{Item, Run};
+use celm_base::number::{about, at_least, counted, extent, percent};
 use celm_proof::outcome::Verdict;
 
 /// Past this many, failed constraints are left to the table.

@@ -9,10 +9,10 @@ mod tests;
 pub(super) use rule::Rule;
 
 use super::label;
-use super::number::{about, extent};
 use super::plot::{Axis, INK, MODEL, Mark, Plot, Point, UNCONSTRAINED};
 use super::run::Run;
 use bounds::Bounds;
+use celm_base::number::{about, extent};
 use celm_proof::constraint::Derivative;
 use line::Line;
 use plotters::style::Color;
