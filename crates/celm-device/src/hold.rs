@@ -2,6 +2,7 @@
 
 use super::log::Log;
 use super::session::{BRIEF_WAIT, Ending, Flow, Session};
+use super::trajectory::check_range;
 use super::{Device, Trajectory, device_error};
 use celm_base::error::Result;
 use elm_embedded::control::{Flags, TICK_HZ};
@@ -151,14 +152,4 @@ fn hold_for_ever(session: &mut Session<'_>, keep: &mut impl FnMut(&Sample) -> Re
             std::thread::sleep(brief.saturating_sub(start.elapsed()));
         }
     }
-}
-
-pub(super) fn check_range(name: &str, value: f32, range: Range, unit: &str) -> Result<()> {
-    if range.contains(value) {
-        return Ok(());
-    }
-    let Range { low, high } = range;
-    Err(device_error(format!(
-        "{name} = {value} is outside the rig's range of {low} to {high} {unit}"
-    )))
 }

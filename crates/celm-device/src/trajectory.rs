@@ -1,11 +1,11 @@
 //! Lengths over time, as waypoints that a controller joins smoothly.
 
-use super::hold::check_range;
 use super::{Rig, device_error};
 use celm_base::error::Result;
 use celm_data::{Format, Selection, Source, Table};
 use elm_embedded::control::{SetPoint, TICK_SECONDS};
 use elm_embedded::link::CHANNELS;
+use elm_embedded::rig::Range;
 
 /// Rows closer than this are thinned out: the link carries ten waypoints a second with ease.
 const SPACING_SECONDS: f64 = 0.0999;
@@ -170,4 +170,14 @@ fn estimate([back, ahead]: [f64; 2], changes: [f64; 2]) -> (f64, f64) {
         0.0
     };
     (rate.clamp(-top, top), 0.0)
+}
+
+pub(super) fn check_range(name: &str, value: f32, range: Range, unit: &str) -> Result<()> {
+    if range.contains(value) {
+        return Ok(());
+    }
+    let Range { low, high } = range;
+    Err(device_error(format!(
+        "{name} = {value} is outside the rig's range of {low} to {high} {unit}"
+    )))
 }

@@ -1,6 +1,6 @@
 //! The names of a spec's columns, and the tables that are keyed by them.
 
-use super::parse::misplaced;
+use super::keys::misplaced;
 use celm_base::error::{Result, nearest};
 use celm_base::text::excerpt;
 use celm_base::toml::Item;

@@ -19,6 +19,7 @@
 //! ```
 
 mod columns;
+mod keys;
 mod parse;
 mod sections;
 

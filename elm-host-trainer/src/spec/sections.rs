@@ -1,6 +1,6 @@
 //! The tables of settings, and the settings that exclude each other.
 
-use super::parse::Section;
+use super::keys::Section;
 use super::{
     Keep, MAX_NEURONS, Method, ModelSettings, PaperSettings, ProofSettings, Sampling, Solver, Spec,
 };
