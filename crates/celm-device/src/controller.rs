@@ -13,6 +13,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
+/// An installed `celm` comes without `cargo xtask`.
+const XTASK: &str = "run it in a clone of celm's source repository";
+
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// A running controller, real or emulated.
@@ -174,14 +177,16 @@ impl Device {
     pub(super) fn explain(&self, refusal: Refusal) -> Error {
         device_error(match (refusal, self.info.rig, self.info.model) {
             (Refusal::NoRig, Err(cause), _) => {
-                format!("{cause}\nhelp: `cargo xtask flash --rig RIG` writes one")
+                format!("{cause}\nhelp: `cargo xtask flash --rig RIG` writes one; {XTASK}")
             }
             (Refusal::NoModel, _, Err(cause)) => {
                 let why = match cause {
                     ModelError::Load(LoadError::Erased) => String::new(),
                     cause => format!("; it refused one: {cause}"),
                 };
-                format!("{refusal}{why}\nhelp: `cargo xtask flash MODEL --rig RIG` loads one")
+                format!(
+                    "{refusal}{why}\nhelp: `cargo xtask flash MODEL --rig RIG` loads one; {XTASK}"
+                )
             }
             (Refusal::Tripped(_), ..) => {
                 format!("{refusal}\nhelp: remove the cause, then run `celm device reset`")

@@ -292,3 +292,11 @@ fn the_tutorial_works() {
         folder.run(block).exits(status);
     }
 }
+
+#[test]
+fn whatever_names_xtask_says_where_it_is() {
+    for command in ["celm device --help", "celm init --rig"] {
+        let run = Folder::new().run(command).exits(0);
+        run.prints(&["cargo xtask", "celm's source repository"]);
+    }
+}

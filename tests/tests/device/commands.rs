@@ -388,3 +388,10 @@ fn a_line_with_no_controller_is_named_in_the_error() {
     let error = Device::over(dead, "wire", Duration::ZERO).err().unwrap();
     assert!(error.to_string().starts_with("wire: no controller answers"));
 }
+
+#[test]
+fn the_advice_to_flash_a_model_says_where_the_command_is() {
+    let mut device = Wire::new(3, false).connect();
+    let error = device.move_to(&[0.24; 3], &hold(0.1, None)).unwrap_err();
+    assert!(error.to_string().contains("source repository"), "{error}");
+}

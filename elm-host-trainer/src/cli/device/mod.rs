@@ -17,6 +17,7 @@ const CUT_SHORT: u8 = 1;
 #[derive(clap::Args)]
 #[command(after_help = "\
 With no hardware, `cargo xtask emulate` runs a simulated rig at the port out/emulated.port.
+That command is not installed with celm: run it in a clone of celm's source repository.
 
 Examples:
   celm device --port /dev/ttyACM0 status
