@@ -69,6 +69,20 @@ pub fn load(path: &Path) -> elm_host_trainer::Result<Model> {
     Ok(model)
 }
 
+/// Saves a model that has no report. One that is there may have been signed, so it is not removed.
+pub fn save(model: &Model, path: &Path) -> elm_host_trainer::Result<()> {
+    interrupt::deferred(|| model.save(path))?;
+    let report = path.with_file_name("report.html");
+    let is_stale = |page: String| !page.contains(&model.hash());
+    if path.ends_with("model.celm") && std::fs::read_to_string(&report).is_ok_and(is_stale) {
+        terminal::warn(format_args!(
+            "{} describes the model that was there before",
+            report.display()
+        ));
+    }
+    Ok(())
+}
+
 fn warn_if_unproved(model: &Model, path: &Path) {
     if let Err(why) = check(model, path) {
         terminal::warn(format_args!("{} is unproved: {why}", path.display()));
@@ -185,7 +199,7 @@ pub fn import(args: &ImportArgs) -> Outcome {
         ));
     }
     let model = &import.model;
-    interrupt::deferred(|| model.save(&args.out))?;
+    save(model, &args.out)?;
     let neurons = counted(model.neurons(), "neuron");
     let mut text = format!(
         "Wrote {} ({neurons}). Rounding to f32 moves its outputs by up to about:\n",

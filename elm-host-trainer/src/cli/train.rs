@@ -8,7 +8,7 @@ use celm_base::number::{about, counted};
 use elm_host_trainer::data::Source;
 use elm_host_trainer::spec::Spec;
 use elm_host_trainer::train::{Phase, Saved, TrainOptions, Training, train};
-use elm_host_trainer::{Model, Verdict, example};
+use elm_host_trainer::{Model, Verdict, example, report};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -123,6 +123,7 @@ fn train_and_save(
         )
         .into());
     }
+    report::check_folder(out)?;
     let training = progress::show("reading the data", |rename| {
         let on_phase = |phase: Phase| rename(phase.to_string());
         let mut options = TrainOptions::default();

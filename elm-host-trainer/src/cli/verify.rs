@@ -2,7 +2,7 @@
 
 use super::figures::outputs_table;
 use super::terminal::{self, BOLD};
-use super::{Outcome, interrupt, progress, verdict};
+use super::{Outcome, progress, verdict};
 use elm_host_trainer::{Model, VerifyOptions, verify};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -60,7 +60,7 @@ pub fn run(args: &Args) -> Outcome {
     }
     match (&args.out, &verification.model) {
         (Some(out), Some(proved)) => {
-            interrupt::deferred(|| proved.save(out))?;
+            super::model::save(proved, out)?;
             text += &format!("\nWrote {}\n", out.display());
         }
         (Some(out), None) => text += &format!("\n{} was not written.\n", out.display()),

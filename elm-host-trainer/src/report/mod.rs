@@ -14,8 +14,11 @@ mod html;
 mod label;
 mod plot;
 mod run;
+mod save;
 mod section;
 mod slice;
+
+pub use save::check_folder;
 
 use crate::train::Training;
 use html::{Html, html};

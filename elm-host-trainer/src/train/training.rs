@@ -2,11 +2,9 @@
 
 use super::Warning;
 use crate::{Model, Proof, data};
-use celm_base::error::Result;
-use celm_base::file::write_atomically;
 use celm_fit::clock::Timing;
 use serde::Serialize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The result of [`train`](super::train). It serialises to what `celm train --json` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -125,31 +123,5 @@ impl Training {
     #[must_use]
     pub fn succeeded(&self) -> bool {
         self.proof.verdict.is_success()
-    }
-
-    /// Writes `model.celm` and `report.html` into `folder`, creating it if need be.
-    ///
-    /// A failed training leaves both alone and writes `report.failed.html`.
-    pub fn save(&self, folder: impl AsRef<Path>) -> Result<Saved> {
-        let folder = folder.as_ref();
-        let page = crate::report::render(self);
-        let failed = folder.join("report.failed.html");
-        if !self.succeeded() {
-            write_atomically(&failed, page.as_bytes())?;
-            return Ok(Saved {
-                model: None,
-                report: failed,
-            });
-        }
-        // The model goes last, so that any error leaves the earlier one in place.
-        let (model, report) = (folder.join("model.celm"), folder.join("report.html"));
-        write_atomically(&report, page.as_bytes())?;
-        self.model.save(&model)?;
-        // It describes an earlier run, and usually does not exist.
-        let _ = std::fs::remove_file(failed);
-        Ok(Saved {
-            model: Some(model),
-            report,
-        })
     }
 }
