@@ -8,10 +8,14 @@ mod spec;
 
 // These drive the binary through a POSIX shell.
 #[cfg(unix)]
+mod claims;
+#[cfg(unix)]
 mod commands;
 #[cfg(unix)]
 mod folder;
 #[cfg(unix)]
 mod refusals;
+#[cfg(unix)]
+mod saving;
 #[cfg(unix)]
 mod terminal;
