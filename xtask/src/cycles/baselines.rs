@@ -43,7 +43,7 @@ impl Layers {
         })
     }
 
-    /// The `network.h` of `boards/c/bench.c`. emlearn stores a layer's weights by input.
+    /// The `network.h` of `boards/testing/c/bench.c`. emlearn stores a layer's weights by input.
     pub fn for_emlearn(&self) -> String {
         let transposed = |rows: &[Vec<f32>]| -> Vec<f32> {
             let columns = (0..rows[0].len()).map(|k| rows.iter().map(move |row| row[k]));

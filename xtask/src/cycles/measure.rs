@@ -1,4 +1,4 @@
-//! Runs one contender in the harness of `boards/bench`.
+//! Runs one contender in the harness of `boards/testing/bench`.
 
 use super::timing::{Cycles, Listing};
 use crate::firmware::{Qemu, output, to_bytes, to_numbers};

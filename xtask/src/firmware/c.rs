@@ -1,4 +1,4 @@
-//! Compilers for the programs in `boards/c`.
+//! Compilers for the programs in `boards/testing/c`.
 
 use super::{Tool, ensure, root};
 use anyhow::Result;
@@ -19,7 +19,7 @@ pub fn for_stm32_with(source: &str, folder: &Path, float_abi: &str) -> Result<Co
     gcc.args(CORTEX_M4F)
         .arg(float_abi)
         .arg("-T")
-        .arg(root().join("boards/c/stm32.ld"));
+        .arg(root().join("boards/testing/c/stm32.ld"));
     gcc.args(["-nostartfiles", "--specs=nano.specs", "-lm"]);
     gcc.args([
         "-ffunction-sections",
@@ -38,7 +38,7 @@ pub fn for_host(source: &str, folder: &Path) -> Result<Command> {
 
 fn compiler(name: &str, sources: [&str; 2], folder: &Path) -> Command {
     let mut gcc = Command::new(name);
-    gcc.args(sources.map(|source| root().join("boards/c").join(source)));
+    gcc.args(sources.map(|source| root().join("boards/testing/c").join(source)));
     gcc.arg("-I")
         .arg(folder)
         .arg("-o")

@@ -115,7 +115,7 @@ fn emulate(elf: &Path, image: &[u8], points: &[f32]) -> Result<Vec<u8>> {
         .run(START_UP + work)
 }
 
-/// Reads the records that `boards/replay` documents.
+/// Reads the records that `boards/testing/replay` documents.
 fn decode(model: &Model, printed: &[u8]) -> Result<Vec<Option<Prediction>>> {
     let (inputs, outputs) = (model.inputs().len(), model.outputs().len());
     let length = 4 * (1 + outputs * (1 + inputs));

@@ -1,4 +1,4 @@
-/* The harness of boards/bench/src/lib.rs, for contenders in C. With none defined, it is empty. */
+/* The harness of boards/testing/bench/src/lib.rs, for contenders in C. With none defined, it is empty. */
 #include "host.h"
 #include <stdint.h>
 

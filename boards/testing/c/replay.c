@@ -1,4 +1,4 @@
-/* Does with an exported model.h what the firmware in boards/replay does with a model file. */
+/* Does with an exported model.h what the firmware in boards/testing/replay does with a model file. */
 #include "model.h"
 
 #include "host.h"
