@@ -1,5 +1,5 @@
 //! `elm-embedded` in a firmware of your own: a knob sets a length, a proved model gives the
-//! pressure, and a PWM pin asks a regulator for it. It needs nothing else from `boards/`.
+//! pressure, and a PWM pin asks a regulator for it. Of `boards/`, it needs only `build.rs`.
 #![no_std]
 #![no_main]
 

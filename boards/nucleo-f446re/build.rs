@@ -1,8 +1,0 @@
-//! Links with this package's `memory.x`, and with defmt's table of messages.
-
-fn main() {
-    println!("cargo::rustc-link-search={}", env!("CARGO_MANIFEST_DIR"));
-    println!("cargo::rustc-link-arg=-Tlink.x");
-    println!("cargo::rustc-link-arg=-Tdefmt.x");
-    println!("cargo::rerun-if-changed=memory.x");
-}
