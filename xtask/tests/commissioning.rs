@@ -17,6 +17,8 @@ struct Folder(tempfile::TempDir);
 impl Folder {
     /// With `rig.toml` in it.
     fn new() -> Self {
+        // Otherwise the tasks that these tests start would install them.
+        celm_harness::require(&celm_harness::Tool::EMULATION).unwrap();
         let folder = Self(tempfile::tempdir().unwrap());
         folder.write("rig.toml", &folder.run("celm init --rig"));
         folder

@@ -1,13 +1,11 @@
 //! The emulated rig: the firmware in QEMU, controlling the simulated segment.
 
-mod board;
 #[cfg(test)]
 mod tests;
 
-pub use board::{Board, Script, TIME_LIMIT};
-
 use crate::flash::Contents;
 use anyhow::{Context, Result, bail, ensure};
+use celm_harness::{Board, Running, Tool, install};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use elm_embedded::control::TICK_HZ;
 use simulation::{Fault, Scenario};
@@ -61,6 +59,7 @@ fn fault_parser() -> impl TypedValueParser<Value = Fault> {
 
 pub fn run(args: &Args) -> Result<()> {
     let contents = Contents::prepare(args.model.as_deref(), args.rig.as_deref())?;
+    install(&Tool::EMULATION)?;
     let scenario = Scenario {
         lockstep: args.lockstep,
         seed: args.seed,
@@ -73,7 +72,7 @@ pub fn run(args: &Args) -> Result<()> {
     let (stop, stopped) = channel();
     ctrlc::set_handler(move || stop.send(()).unwrap_or_default())?;
     let mut command = board.qemu("pty")?.into_command();
-    let mut qemu = board::Running(command.stdout(Stdio::piped()).spawn()?);
+    let mut qemu = Running(command.stdout(Stdio::piped()).spawn()?);
 
     // QEMU names its terminal in a line, and all that follows is defmt.
     let mut log = BufReader::new(qemu.0.stdout.take().context("QEMU has no stdout")?);

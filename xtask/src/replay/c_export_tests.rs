@@ -1,8 +1,8 @@
 //! The C export against the kernel, compiled for the host and for the emulated STM32.
 
 use super::tests::{assert_same_bits, every_joint, hard_points};
-use crate::cycles::networks::{import, random};
-use crate::firmware::{Qemu, c, output, run, to_bytes};
+use celm_harness::networks::{import, random};
+use celm_harness::{Qemu, c, output, run, to_bytes};
 use elm_embedded::Activation;
 use elm_host_trainer::{Model, VerifyOptions, c_export, verify};
 use serde_json::json;

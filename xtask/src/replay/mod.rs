@@ -5,8 +5,8 @@ mod c_export_tests;
 #[cfg(test)]
 mod tests;
 
-use crate::firmware::{self, Qemu, to_bytes, to_numbers};
 use anyhow::{Result, bail, ensure};
+use celm_harness::{IMAGE_START, Qemu, Tool, install, to_bytes, to_numbers};
 use elm_embedded::ModelFile;
 use elm_embedded::format::{MAX_INPUTS, MAX_OUTPUTS};
 use elm_host_trainer::Model;
@@ -16,8 +16,6 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// The flash after the firmware.
-pub const IMAGE_START: u32 = 0x0801_0000;
 const IMAGE_ROOM: usize = 960 * 1024;
 /// Up to this many inputs and outputs, the firmware takes the capacity of the controller.
 const SMALL_CAPACITY: usize = 3;
@@ -60,6 +58,7 @@ pub fn run(args: &Args) -> Result<()> {
     format.encoding.clone_from(&args.encoding);
 
     let (model, data) = (Model::load(&args.model)?, Source::file(&args.data));
+    install(&Tool::EMULATION)?;
     for warning in write_csv(&model, data, &options, std::io::stdout().lock())?.warnings() {
         eprintln!("warning: {warning}");
     }
@@ -72,7 +71,10 @@ fn write_csv(
     options: &predict::Options,
     out: impl Write,
 ) -> Result<predict::Summary> {
-    let (elf, image) = (firmware::build("replay", &[])?, image(&model.to_bytes())?);
+    let (elf, image) = (
+        celm_harness::build("replay", &[])?,
+        image(&model.to_bytes())?,
+    );
     predict::write_csv_with(model, data, options, out, |points| {
         decode(model, &emulate(&elf, &image, points)?)
     })

@@ -1,7 +1,7 @@
 //! The emulated STM32 against the host. At 3 by 3, that is the assembly against its safe twin.
 
 use super::*;
-use crate::cycles::networks::{import, random};
+use celm_harness::networks::{import, random};
 use elm_embedded::{Activation, LoadError};
 use elm_host_trainer::predict::Predictor;
 use elm_host_trainer::spec::Spec;
@@ -10,7 +10,7 @@ use rand::{Rng, SeedableRng};
 use serde_json::json;
 use std::sync::LazyLock;
 
-static ELF: LazyLock<PathBuf> = LazyLock::new(|| firmware::build("replay", &[]).unwrap());
+static ELF: LazyLock<PathBuf> = LazyLock::new(|| celm_harness::build("replay", &[]).unwrap());
 
 /// Points for a domain of ±1: inside, on its faces, just outside, far outside, tiny, and NaN.
 pub fn hard_points(inputs: usize, count: usize) -> Vec<f32> {

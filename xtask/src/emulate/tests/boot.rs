@@ -1,7 +1,7 @@
 //! What the firmware makes of its flash sector.
 
 use super::*;
-use crate::emulate::TIME_LIMIT;
+use celm_harness::TIME_LIMIT;
 use elm_embedded::LoadError;
 use elm_embedded::control::{Refusal, State};
 use elm_embedded::link::{Info, Reply};

@@ -1,9 +1,9 @@
 //! Flash, RAM, and the time to find a flipped bit. `--nocapture` shows the figures.
 
 use super::*;
-use crate::emulate::TIME_LIMIT;
-use crate::firmware::{Qemu, build};
 use crate::flash::{self, SETTINGS_ADDRESS};
+use celm_harness::TIME_LIMIT;
+use celm_harness::{Qemu, build};
 use clap::ValueEnum;
 use elm_embedded::control::SetPoint;
 

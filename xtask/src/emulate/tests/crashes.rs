@@ -1,8 +1,8 @@
 //! Firmware that stops running cannot report, so QEMU's monitor reads its registers.
 
 use super::*;
-use crate::emulate::TIME_LIMIT;
-use crate::emulate::board::Running;
+use celm_harness::Running;
+use celm_harness::TIME_LIMIT;
 use elm_embedded::control::State;
 use simulation::Fault;
 use std::io::{BufRead, BufReader, Write};

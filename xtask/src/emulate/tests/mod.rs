@@ -5,9 +5,7 @@ mod budgets;
 mod crashes;
 mod trips;
 
-use super::{Board, Script};
-use crate::control_loop::models;
-use crate::firmware::output;
+use celm_harness::{Board, Script, models, output};
 use elm_embedded::link::Command;
 use elm_host_trainer::device::{RIG_TEMPLATE, RigFile};
 use simulation::TraceRow;

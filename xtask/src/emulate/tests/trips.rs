@@ -1,7 +1,7 @@
 //! Each trip makes the valves safe in the tick that finds it, and they stay so.
 
 use super::*;
-use crate::emulate::TIME_LIMIT;
+use celm_harness::TIME_LIMIT;
 use elm_embedded::control::{Quantity, State, Trip};
 use elm_embedded::format::checksum;
 use elm_embedded::link::Reply;

@@ -1,0 +1,148 @@
+//! Runs one contender in the harness of `boards/testing/bench`.
+
+use super::timing::{Cycles, Listing};
+use anyhow::{Context, Result, ensure};
+use celm_harness::IMAGE_START;
+use celm_harness::{Qemu, output, to_bytes, to_numbers};
+use elm_host_trainer::Model;
+use elm_host_trainer::predict::Predictor;
+use rand::{Rng, SeedableRng};
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+const TIME_LIMIT: Duration = Duration::from_secs(120);
+/// The domain's corners come first.
+const TRACED_POINTS: usize = 12;
+const COMPARED_POINTS: usize = 1000;
+const STACK_LIMIT: u32 = 0x2001_4000;
+const STACK_ROOM: usize = 48 * 1024;
+const PAINT: u8 = 0xA5;
+
+/// What a firmware takes, in bytes.
+#[derive(Clone, Copy, Default)]
+pub struct Memory {
+    pub flash: u64,
+    /// Static data, and the stack at its deepest.
+    pub ram: u64,
+}
+
+/// A firmware, and what the host puts in the flash after it.
+pub struct Contender<'a> {
+    pub elf: &'a Path,
+    pub image: &'a [u8],
+    pub has_jacobian: bool,
+    /// Whether to count points outside the domain too.
+    pub clamps: bool,
+}
+
+pub struct Measurement {
+    pub values: Cycles,
+    pub jacobian: Option<Cycles>,
+    pub memory: Memory,
+    /// The largest difference from the host's kernel, as a fraction of that number's range.
+    pub difference: f64,
+}
+
+impl Contender<'_> {
+    /// Counts the cycles, and compares the results with those of `model`.
+    pub fn measure(&self, model: &Model) -> Result<Measurement> {
+        let points = points(model)?;
+        let folder = tempfile::tempdir()?;
+        let printed = self.emulator(&points, folder.path())?.run(TIME_LIMIT)?;
+        let (records, stack) = printed.split_last_chunk().context("no stack depth")?;
+        let stack = u32::from_le_bytes(*stack);
+        ensure!(
+            (1..STACK_ROOM).contains(&(stack as usize)),
+            "the stack left its painted room"
+        );
+        let mut memory = static_memory(self.elf)?;
+        memory.flash += self.image.len() as u64;
+        memory.ram += u64::from(stack);
+
+        let mut traced = points[..TRACED_POINTS].to_vec();
+        if self.clamps {
+            traced.extend([[-1e30; 3], [f32::INFINITY; 3]]);
+        }
+        let trace = self.emulator(&traced, folder.path())?.trace(TIME_LIMIT)?;
+        let listing = Listing::of(self.elf)?;
+        let jacobian = self
+            .has_jacobian
+            .then(|| listing.count(&trace, "measured_jacobian"));
+        Ok(Measurement {
+            values: listing.count(&trace, "measured_values")?,
+            jacobian: jacobian.transpose()?,
+            memory,
+            difference: self.difference(model, &points, &to_numbers(records))?,
+        })
+    }
+
+    fn emulator(&self, points: &[[f32; 3]], folder: &Path) -> Result<Qemu> {
+        std::fs::write(folder.join("rows"), to_bytes(points.as_flattened()))?;
+        std::fs::write(folder.join("paint"), vec![PAINT; STACK_ROOM])?;
+        let qemu = Qemu::new(self.elf)?.in_folder(folder);
+        let qemu = qemu.load(Path::new("paint"), STACK_LIMIT);
+        if self.image.is_empty() {
+            return Ok(qemu);
+        }
+        std::fs::write(folder.join("image"), self.image)?;
+        Ok(qemu.load(Path::new("image"), IMAGE_START))
+    }
+
+    fn difference(&self, model: &Model, points: &[[f32; 3]], found: &[f32]) -> Result<f64> {
+        const RECORD: usize = 3 + 9;
+        ensure!(found.len() == points.len() * RECORD, "results are missing");
+        ensure!(
+            found.iter().all(|number| number.is_finite()),
+            "a result is not finite"
+        );
+        let predictor = Predictor::new(model)?;
+        let mut expected = Vec::new();
+        for x in points {
+            let prediction = predictor.evaluate(x)?;
+            expected.extend(prediction.values.into_iter().chain(prediction.jacobian));
+        }
+        let differences = (0..if self.has_jacobian { RECORD } else { 3 }).map(|column| {
+            let (mut low, mut high, mut worst) = (f32::MAX, f32::MIN, 0.0f32);
+            for (found, &expected) in found.iter().zip(&expected).skip(column).step_by(RECORD) {
+                (low, high) = (low.min(expected), high.max(expected));
+                worst = worst.max((found - expected).abs());
+            }
+            f64::from(worst / (high - low))
+        });
+        Ok(differences.fold(0.0, f64::max))
+    }
+}
+
+/// The ends of each input's range, as the kernel has them.
+pub fn domain(model: &Model) -> Result<[[f32; 2]; 3]> {
+    let bytes = model.to_bytes();
+    let ranges = elm_embedded::ModelFile::parse(&bytes)?
+        .inputs()
+        .map(|x| [x.low, x.high]);
+    let ranges = ranges.collect::<Vec<_>>().try_into();
+    ranges.ok().context("the benchmark takes three inputs")
+}
+
+fn points(model: &Model) -> Result<Vec<[f32; 3]>> {
+    let domain = domain(model)?;
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
+    let points = (0..COMPARED_POINTS).map(|index| match index {
+        0..8 => [0, 1, 2].map(|k| domain[k][(index >> k) & 1]),
+        _ => domain.map(|[low, high]| random.random_range(low..high)),
+    });
+    Ok(points.collect())
+}
+
+fn static_memory(elf: &Path) -> Result<Memory> {
+    let table = output(Command::new("arm-none-eabi-size").arg(elf))?;
+    let mut sizes = table
+        .split_whitespace()
+        .filter_map(|word| word.parse::<u64>().ok());
+    let mut next = || sizes.next().context("cannot read the firmware's size");
+    let (text, data, bss) = (next()?, next()?, next()?);
+    Ok(Memory {
+        flash: text + data,
+        ram: data + bss,
+    })
+}
