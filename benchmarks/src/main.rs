@@ -3,8 +3,10 @@
 mod bench;
 mod control_loop;
 mod cycles;
+mod plot;
 mod reproduce;
 mod score;
+mod summary;
 mod sweep;
 
 use clap::Parser;

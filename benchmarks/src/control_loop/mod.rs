@@ -2,7 +2,6 @@
 
 mod plots;
 mod runs;
-pub mod worst_case;
 
 use anyhow::{Result, ensure};
 use celm_harness::{Tool, install, models};

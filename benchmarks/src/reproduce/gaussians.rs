@@ -1,8 +1,8 @@
 //! Neumann, Rolf and Steil, section 4: four Gaussians, fitted under y ≤ 0.4.
 
-use super::plot::Chart;
-use super::summary::{mean, median, spread, table};
 use super::{Findings, cell_map, proved, trained};
+use crate::plot::{Chart, svg};
+use crate::summary::{mean, median, spread, table};
 use anyhow::Result;
 use elm_host_trainer::Model;
 use elm_host_trainer::data::Source;
@@ -150,7 +150,7 @@ pub fn run(seeds: u64) -> Result<Findings> {
         text,
         plots: vec![
             ("gaussians-cells.svg", map),
-            ("gaussians-sampling.svg", chart.svg(520)?),
+            ("gaussians-sampling.svg", svg([chart], 520)?),
         ],
         targets: vec![
             (

@@ -3,11 +3,9 @@
 mod cell_map;
 mod gaussians;
 mod perceptron;
-mod plot;
 mod polynomial;
 mod proof_cost;
 mod segments;
-mod summary;
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;

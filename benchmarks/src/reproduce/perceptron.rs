@@ -104,7 +104,7 @@ fn it_learns_a_free_input_and_never_falls_along_the_rising_one() {
     let truth = |x: &[f64; 3]| x[0] + (2.0 * x[1]).cos();
     let network = Perceptron::train(points.iter().map(|x| (*x, truth(x))).collect(), 0, &mut rng);
     assert!(
-        super::summary::root_mean_square(points.iter().map(|x| network.value(x) - truth(x))) < 0.05
+        crate::summary::root_mean_square(points.iter().map(|x| network.value(x) - truth(x))) < 0.05
     );
 
     let falling = Perceptron::train(

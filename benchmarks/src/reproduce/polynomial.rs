@@ -1,8 +1,8 @@
 //! Salazar et al., section 4: a noisy polynomial of degree 50, from the 50 powers of x.
 
 use super::Findings;
-use super::plot::Chart;
-use super::summary::{median, root_mean_square, table};
+use crate::plot::{Chart, svg};
+use crate::summary::{median, root_mean_square, table};
 use anyhow::Result;
 use elm_host_trainer::paper::{Recipe, regress};
 use elm_host_trainer::spec::Solver;
@@ -116,7 +116,7 @@ pub fn run(seeds: u64) -> Result<Findings> {
     );
     Ok(Findings {
         text,
-        plots: vec![("polynomial.svg", chart(RADII[1].0)?.svg(760)?)],
+        plots: vec![("polynomial.svg", svg([chart(RADII[1].0)?], 760)?)],
         targets,
     })
 }

@@ -1,8 +1,8 @@
 //! The default beside the paper's method in the paper's robot setting: 300 neurons, α = 1e-5.
 
 use super::segments::{OFF_GRID, PAPER_SETTINGS, SEGMENTS, parse};
-use super::summary::{median, root_mean_square, table};
 use super::{Findings, cells, proved};
+use crate::summary::{median, root_mean_square, table};
 use anyhow::Result;
 use elm_host_trainer::example;
 

@@ -1,8 +1,8 @@
 //! Neumann, Rolf and Steil, section 5, on simulated data: each of five trials tests a fit to the rest.
 
 use super::perceptron::Perceptron;
-use super::summary::{mean, spread, table};
 use super::{Findings, proved};
+use crate::summary::{mean, spread, table};
 use anyhow::{Context, Result, ensure};
 use elm_host_trainer::data::Source;
 use nalgebra::DMatrix;

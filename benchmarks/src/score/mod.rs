@@ -2,6 +2,7 @@
 
 mod table;
 
+use crate::summary;
 use anyhow::{Context, Result, ensure};
 use elm_host_trainer::data::Source;
 use elm_host_trainer::score::score;
@@ -61,20 +62,12 @@ impl Run {
 
     /// What training reported, over all outputs.
     fn held_out_error(&self) -> f64 {
-        let errors = &self.training.errors;
-        (errors
-            .iter()
-            .map(|errors| errors.held_out.powi(2))
-            .sum::<f64>()
-            / errors.len() as f64)
-            .sqrt()
+        summary::root_mean_square(self.training.errors.iter().map(|errors| errors.held_out))
     }
 }
 
 fn median(runs: &[Run], figure: impl Fn(&Run) -> f64) -> f64 {
-    let mut figures: Vec<f64> = runs.iter().map(figure).collect();
-    figures.sort_by(f64::total_cmp);
-    0.5 * (figures[figures.len() / 2] + figures[(figures.len() - 1) / 2])
+    summary::median(runs.iter().map(figure))
 }
 
 fn four_digits(value: f64) -> String {

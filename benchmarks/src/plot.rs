@@ -27,20 +27,24 @@ pub struct Chart {
     pub legend: SeriesLabelPosition,
 }
 
-impl Chart {
-    pub fn svg(self, width: u32) -> Result<String> {
-        let mut svg = String::new();
-        let page = SVGBackend::with_string(&mut svg, (width, HEIGHT)).into_drawing_area();
-        page.fill(&WHITE)?;
-        self.draw(&page)?;
-        page.present()?;
-        drop(page);
-        // These are SVG's defaults, and half of each dot's text.
-        Ok(svg
-            .replace(" opacity=\"1\"", "")
-            .replace(" stroke=\"none\" stroke-width=\"1\"", ""))
+/// `charts` one above the other, `width` pixels wide.
+pub fn svg<const COUNT: usize>(charts: [Chart; COUNT], width: u32) -> Result<String> {
+    let mut svg = String::new();
+    let size = (width, HEIGHT * COUNT as u32);
+    let page = SVGBackend::with_string(&mut svg, size).into_drawing_area();
+    page.fill(&WHITE)?;
+    for (chart, area) in charts.into_iter().zip(page.split_evenly((COUNT, 1))) {
+        chart.draw(&area)?;
     }
+    page.present()?;
+    drop(page);
+    // These are SVG's defaults, and half of each dot's text.
+    Ok(svg
+        .replace(" opacity=\"1\"", "")
+        .replace(" stroke=\"none\" stroke-width=\"1\"", ""))
+}
 
+impl Chart {
     fn draw(self, page: &DrawingArea<SVGBackend<'_>, Shift>) -> Result<()> {
         let mut chart = ChartBuilder::on(page)
             .caption(&self.title, (FONT.0, 17))
