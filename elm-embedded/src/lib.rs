@@ -52,6 +52,7 @@
 )]
 
 pub mod activation;
+mod arithmetic;
 pub mod check;
 pub mod control;
 pub mod format;

@@ -5,8 +5,7 @@ use super::{
     HEADER_LENGTH, Input, LoadError, MAGIC, MAX_CONSTRAINTS, MAX_INPUTS, MAX_NEURONS, MAX_OUTPUTS,
     Output, Provenance, Section, Shape, TRAILER_LENGTH, VERSION, checksum, tag,
 };
-use crate::check::{Operation, Step};
-use crate::kernel::ARITHMETIC_REVISION;
+use crate::arithmetic::{ARITHMETIC_REVISION, Operation, Step};
 use serde::Deserialize;
 
 const KNOWN_TAGS: core::ops::RangeInclusive<u16> = tag::SHAPE..=tag::PROVENANCE;

@@ -23,11 +23,10 @@ use cortex_m4::{sum_values, sum_with_slopes};
 #[cfg(not(all(target_arch = "arm", target_os = "none", target_abi = "eabihf")))]
 use portable::{sum_values, sum_with_slopes};
 
+pub use crate::arithmetic::ARITHMETIC_REVISION;
+
 use crate::activation::{Activation, STEPS_PER_UNIT};
 use crate::format::{LoadError, ModelFile};
-
-/// Names the arithmetic above and the activations. A proof holds for one revision.
-pub const ARITHMETIC_REVISION: u16 = 1;
 
 /// Why there is no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
