@@ -1,10 +1,10 @@
 //! Every test: the host's, those that run firmware in QEMU, and the cycle counts.
 
 use anyhow::{Context, Result};
-use celm_harness::{TARGET, Tool, cargo, install, output, run as execute};
+use celm_harness::{Tool, cargo, install, output, run as execute};
 
-/// The optional features of `elm-embedded`.
-const FEATURES: &str = "--features=defmt,nalgebra";
+/// `elm-embedded` with its optional features, for the only target that compiles the assembly kernel.
+const ON_DEVICE: &str = "--target thumbv7em-none-eabihf --features=defmt,nalgebra";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,48 +22,31 @@ pub fn run(args: &Args) -> Result<()> {
     }
     // One at a time, as the boards select different chips. Linking shows that none uses a heap.
     for package in &firmware {
-        step("boards", &["build", "--release", "-p", package])?;
+        step("boards", &format!("build --release -p {package}"))?;
     }
-    step("", &["test", "--workspace", "--no-fail-fast"])?;
-    step(
-        "",
-        &[
-            "test",
-            "-p",
-            "elm-embedded",
-            "--features=nalgebra",
-            "--lib",
-            "linalg",
-        ],
-    )?;
-    step(
-        "",
-        &["check", "-p", "elm-embedded", "--target", TARGET, FEATURES],
-    )?;
-    step(
-        "",
-        &["run", "--quiet", "-p", "celm-benchmarks", "--", "cycles"],
-    )?;
+    let has_data = std::env::var_os("CELM_DATA").is_some();
+    let ignored = if has_data { "--include-ignored" } else { "" };
+    step("", &format!("test --workspace --no-fail-fast -- {ignored}"))?;
+    step("", "test -p elm-embedded --features=nalgebra --lib linalg")?;
+    step("", &format!("check -p elm-embedded {ON_DEVICE}"))?;
+    step("", "run --quiet -p celm-benchmarks -- cycles")?;
     eprintln!("All tests passed.");
+    if !has_data {
+        eprintln!("Those on third-party data were ignored, as CELM_DATA is not set.");
+    }
     Ok(())
 }
 
 fn lint(firmware: &[String]) -> Result<()> {
-    let clippy = |folder, options: &[&str]| {
-        step(
-            folder,
-            &[&["clippy"], options, &["--", "-D", "warnings"]].concat(),
-        )
-    };
+    let clippy = |folder, options: &str| step(folder, &format!("clippy {options} -- -D warnings"));
     for workspace in ["", "boards", "fuzz"] {
-        step(workspace, &["fmt", "--all", "--check"])?;
+        step(workspace, "fmt --all --check")?;
     }
-    clippy("", &["--workspace", "--all-targets"])?;
-    // Only this target compiles the assembly kernel.
-    clippy("", &["-p", "elm-embedded", "--target", TARGET, FEATURES])?;
-    clippy("fuzz", &["--all-targets"])?;
+    clippy("", "--workspace --all-targets")?;
+    clippy("", &format!("-p elm-embedded {ON_DEVICE}"))?;
+    clippy("fuzz", "--all-targets")?;
     for package in firmware {
-        clippy("boards", &["--release", "-p", package])?;
+        clippy("boards", &format!("--release -p {package}"))?;
     }
     Ok(())
 }
@@ -79,7 +62,7 @@ fn firmware_packages() -> Result<Vec<String>> {
         .context("cannot list the packages in boards")
 }
 
-fn step(folder: &str, arguments: &[&str]) -> Result<()> {
-    eprintln!("==> ./{folder}: cargo {}", arguments.join(" "));
-    execute(cargo(folder).args(arguments))
+fn step(folder: &str, arguments: &str) -> Result<()> {
+    eprintln!("==> ./{folder}: cargo {arguments}");
+    execute(cargo(folder).args(arguments.split_whitespace()))
 }

@@ -39,18 +39,23 @@ fn every_command_has_help_with_an_example_and_completions() {
     folder.run("celm trian").refuses("train");
 }
 
+/// The late data makes the work long enough for a progress line.
+const SLOW: &str = "(sleep 1; cat ramp.csv) | celm train spec.toml --data -";
+
 #[test]
-fn colour_and_progress_appear_only_on_a_terminal() {
+fn a_pipe_gets_neither_colour_nor_progress() {
     let folder = Folder::with_ramp();
-    // The late data makes the work long enough for a progress line.
-    let slow = "(sleep 1; cat ramp.csv) | celm train spec.toml --data -";
-    let piped = folder.run(&format!("export TERM=xterm; {slow}")).exits(0);
+    let piped = folder.run(&format!("export TERM=xterm; {SLOW}")).exits(0);
     assert!(!(piped.stdout + &piped.stderr).contains(['\x1b', '\r']));
-    if folder.run("script -qec true typescript").status != Some(0) {
-        return eprintln!("skipped: the terminal's half needs `script` from util-linux");
-    }
+}
+
+/// The terminal is that of util-linux's `script`, which other systems lack.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_terminal_gets_colour_and_progress() {
+    let folder = Folder::with_ramp();
     folder
-        .run(&format!("TERM=xterm script -qec '{slow}' typescript"))
+        .run(&format!("TERM=xterm script -qec '{SLOW}' typescript"))
         .exits(0)
         .prints(&["\x1b[", "reading the data..."]);
     let plain = folder

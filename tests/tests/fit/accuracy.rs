@@ -10,7 +10,7 @@ use elm_host_trainer::spec::Spec;
 use elm_host_trainer::train::{TrainOptions, train};
 
 fn meets_its_target(task: &str, target: f64) {
-    let Some(folder) = tasks() else { return };
+    let folder = tasks();
     let spec = Spec::load(folder.join(task).join("spec.toml")).unwrap();
     let test = Source::file(folder.join(task).join("test.csv"));
     let error = |seed| {
@@ -40,31 +40,37 @@ fn meets_its_target(task: &str, target: f64) {
 }
 
 #[test]
+#[ignore = "needs CELM_DATA"]
 fn membrane() {
     meets_its_target("membrane", 106.0);
 }
 
 #[test]
+#[ignore = "needs CELM_DATA"]
 fn bellows() {
     meets_its_target("bellows", 0.048);
 }
 
 #[test]
+#[ignore = "needs CELM_DATA"]
 fn bha_simulated() {
     meets_its_target("bha-simulated", 49.5);
 }
 
 #[test]
+#[ignore = "needs CELM_DATA"]
 fn battery() {
     meets_its_target("battery", 0.007);
 }
 
 #[test]
+#[ignore = "needs CELM_DATA"]
 fn thermocouple() {
     meets_its_target("thermocouple", 0.02);
 }
 
 #[test]
+#[ignore = "needs CELM_DATA"]
 fn auto_mpg() {
     meets_its_target("auto-mpg", 3.33);
 }

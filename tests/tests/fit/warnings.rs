@@ -104,8 +104,9 @@ fn true_constraints_do_not_fight() {
 }
 
 #[test]
+#[ignore = "needs CELM_DATA"]
 fn a_wrong_constraint_on_real_data_fights() {
-    let Some(folder) = tasks() else { return };
+    let folder = tasks();
     let mut options = TrainOptions::default();
     options.data = Some(Source::file(folder.join("membrane/not-monotone.csv")));
     let training = train(

@@ -61,10 +61,9 @@ fn the_simulated_segment_stays_within_the_bound() {
 }
 
 #[test]
+#[ignore = "needs CELM_DATA"]
 fn real_models_stay_within_the_bound() {
-    let Some(tasks) = celm_tests::tasks() else {
-        return;
-    };
+    let tasks = celm_tests::tasks();
     for task in ["membrane", "battery", "thermocouple", "bha-simulated"] {
         let spec = Spec::load(tasks.join(task).join("spec.toml")).unwrap();
         assert_within_bound(

@@ -106,10 +106,9 @@ fn flat_data_is_made_to_rise_and_curve_with_a_warning() {
 }
 
 #[test]
+#[ignore = "needs CELM_DATA"]
 fn real_data_that_falls_is_made_to_rise_with_a_warning() {
-    let Some(tasks) = celm_tests::tasks() else {
-        return;
-    };
+    let tasks = celm_tests::tasks();
     let mut options = TrainOptions::default();
     options.data = Some(tasks.join("membrane/not-monotone.csv").into());
     let spec = elm_host_trainer::spec::Spec::load(tasks.join("membrane/spec.toml")).unwrap();

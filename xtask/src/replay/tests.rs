@@ -113,10 +113,9 @@ fn the_text_is_that_of_predict_with_unreadable_and_clamped_rows() {
 }
 
 #[test]
+#[ignore = "needs CELM_DATA"]
 fn models_of_real_data_give_the_text_of_predict() {
-    let Some(folder) = celm_tests::tasks() else {
-        return;
-    };
+    let folder = celm_tests::tasks();
     for task in ["membrane", "bellows", "bha-simulated"] {
         let task = folder.join(task);
         let spec = Spec::load(task.join("spec.toml")).unwrap();
