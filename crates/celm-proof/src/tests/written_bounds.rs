@@ -1,8 +1,9 @@
-//! Pins the last bit of many bounds.
+//! Pins the last bit of many bounds, on seeded networks that no fit has touched.
 //!
 //! The allowances for the prover's own rounding are far wider than any error that a test can
-//! provoke, so the other tests would not notice the loss of one. After a deliberate change, check
-//! the allowances against `docs/guarantee.md`, and then renew the fingerprints.
+//! provoke, so the other tests would not notice the loss of one. These fail if one is dropped or
+//! changed. After a deliberate change, check the allowances against the written argument, and
+//! then renew the fingerprints.
 
 use super::random::{Random, by_hand, outline, parse};
 use crate::constraint::Constraint;
@@ -58,8 +59,10 @@ fn cases(random: &mut Random) -> Vec<(Network, Constraint)> {
     cases
 }
 
+/// Protects the allowances in one neuron's term: for the rounding of its argument, for evaluating
+/// σ and its derivatives, and for their underflow far from zero.
 #[test]
-fn neuron_terms() {
+fn a_neurons_term_keeps_its_rounding_allowances() {
     let mut random = Random::new(17);
     let (interpolation, mut numbers) = (Interpolation::new(5), Vec::new());
     for middle in [0.0, 0.7, -3.0, 12.0, -455.0, 700.0] {
@@ -98,8 +101,10 @@ fn neuron_terms() {
     assert_eq!(fingerprint(&numbers), "da9e11220fcf8f4d");
 }
 
+/// Protects what each kind of enclosure subtracts, for its own f64 sums, from a cell's lower
+/// bound. Without it, a constraint that fails by a rounding error could be proved.
 #[test]
-fn lower_bounds() {
+fn a_cells_lower_bound_keeps_its_rounding_allowances() {
     let (mut random, mut numbers) = (Random::new(18), Vec::new());
     for (network, constraint) in cases(&mut random) {
         let outline = outline(&network, &constraint);
@@ -126,8 +131,11 @@ fn lower_bounds() {
     assert_eq!(fingerprint(&numbers), "791cb7484cc7ca0f");
 }
 
+/// Protects every term of the f32 error bound that a model file stores, and the margin and the
+/// factors of the device's on-line check. Real errors stay well below the bound, so measuring
+/// them would not show that a small term is missing.
 #[test]
-fn roundings() {
+fn the_f32_error_bound_keeps_every_term() {
     let mut numbers = Vec::new();
     for (network, constraint) in cases(&mut Random::new(19)).into_iter().step_by(3) {
         let (rounding, inequality) = (
