@@ -9,7 +9,11 @@ use elm_host_trainer::score::score;
 use elm_host_trainer::spec::Spec;
 use elm_host_trainer::train::{TrainOptions, train};
 
-fn meets_its_target(task: &str, target: f64) {
+/// How far the median test error of five seeds may rise above the recorded one.
+const ALLOWED_LOSS: f64 = 1.03;
+
+/// `cargo xtask score` prints the scores to record.
+fn keeps_its_score(task: &str, recorded: f64) {
     let folder = tasks();
     let spec = Spec::load(folder.join(task).join("spec.toml")).unwrap();
     let test = Source::file(folder.join(task).join("test.csv"));
@@ -36,43 +40,43 @@ fn meets_its_target(task: &str, target: f64) {
     };
     let mut errors = [0, 1, 2, 3, 4].map(error);
     errors.sort_by(f64::total_cmp);
-    assert!(errors[2] <= target, "{errors:?}");
+    assert!(errors[2] <= ALLOWED_LOSS * recorded, "{errors:?}");
 }
 
 #[test]
 #[ignore = "needs CELM_DATA"]
 fn membrane() {
-    meets_its_target("membrane", 106.0);
+    keeps_its_score("membrane", 101.1);
 }
 
 #[test]
 #[ignore = "needs CELM_DATA"]
 fn bellows() {
-    meets_its_target("bellows", 0.048);
+    keeps_its_score("bellows", 0.0461);
 }
 
 #[test]
 #[ignore = "needs CELM_DATA"]
 fn bha_simulated() {
-    meets_its_target("bha-simulated", 49.5);
+    keeps_its_score("bha-simulated", 47.9);
 }
 
 #[test]
 #[ignore = "needs CELM_DATA"]
 fn battery() {
-    meets_its_target("battery", 0.007);
+    keeps_its_score("battery", 0.0018);
 }
 
 #[test]
 #[ignore = "needs CELM_DATA"]
 fn thermocouple() {
-    meets_its_target("thermocouple", 0.02);
+    keeps_its_score("thermocouple", 0.0091);
 }
 
 #[test]
 #[ignore = "needs CELM_DATA"]
 fn auto_mpg() {
-    meets_its_target("auto-mpg", 3.33);
+    keeps_its_score("auto-mpg", 3.26);
 }
 
 /// The reported error over the error on fresh rows, each averaged over seeds.
