@@ -16,9 +16,9 @@ fn cargo(arguments: &str) -> String {
 #[test]
 fn the_prover_depends_on_no_data_reader_solver_or_fit() {
     const OURS: [&str; 3] = ["celm-proof", "celm-base", "elm-embedded"];
-    const ALLOWED: &str = "cobs crc embedded-hal encoding_rs heapless libm memchr micromath \
-        num-bigint num-rational num-traits postcard rand rand_chacha rayon serde serde_json sha2 \
-        strsim tempfile thiserror toml";
+    const ALLOWED: &str = "annotate-snippets cobs crc embedded-hal encoding_rs heapless libm \
+        memchr micromath num-bigint num-rational num-traits postcard rand rand_chacha rayon serde \
+        serde_json sha2 strsim tempfile thiserror toml";
     for package in OURS {
         let tree = cargo(&format!(
             "tree -p {package} -e normal,build --depth 1 --prefix none"
