@@ -104,7 +104,9 @@ pub fn check(bytes: &[u8]) -> bool {
 fn framed(message: &[u8]) -> Vec<u8> {
     let mut content = [&[VERSION], message].concat();
     content.extend(checksum(&content).to_le_bytes());
-    [&[0], &cobs::encode_vec(&content)[..], &[0]].concat()
+    let mut encoded = vec![0; cobs::max_encoding_length(content.len())];
+    let length = cobs::encode(&content, &mut encoded);
+    [&[0], &encoded[..length], &[0]].concat()
 }
 
 fn request(sequence: u16, command: Command) -> Request {
@@ -132,9 +134,9 @@ pub fn seeds() -> Vec<Vec<u8>> {
     ];
     let message = |(sequence, command)| {
         let frame = encode(&request(sequence, command)).expect("a request fits a frame");
-        let mut content =
-            cobs::decode_vec(&frame[1..frame.len() - 1]).expect("it was just encoded");
-        content.truncate(content.len() - 4);
+        let mut content = frame[1..frame.len() - 1].to_vec();
+        let length = cobs::decode_in_place(&mut content).expect("it was just encoded");
+        content.truncate(length - 4);
         content[0] = content.len() as u8 - 1;
         content
     };
