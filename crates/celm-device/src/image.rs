@@ -1,6 +1,7 @@
 //! The flash sector of a board: the rig record, then the model file.
 
-use super::{Rig, RigFile, column_names, device_error};
+use super::rig_file::record;
+use super::{Rig, RigFile, SECTOR_BYTES, column_names, device_error};
 use celm_base::error::Result;
 use celm_proof::model::{Column, Model};
 use celm_proof::verify::ProvedModel;
@@ -9,8 +10,6 @@ use elm_embedded::link::CHANNELS;
 use elm_embedded::rig::ModelError;
 use elm_embedded::{LoadError, ModelFile};
 
-/// The size of the sector.
-pub const SECTOR_BYTES: usize = 16 * 1024;
 /// What the boards' firmware has room for.
 const NEURONS: usize = 32;
 const ERASED: u8 = 0xFF;
@@ -79,11 +78,6 @@ impl RigFile {
         }
         Ok(rig)
     }
-}
-
-pub(super) fn record(rig: &Rig<'_>) -> Result<Vec<u8>> {
-    let encoded = rig.encode(&mut [0; SECTOR_BYTES]).map(<[u8]>::to_vec);
-    encoded.map_err(|cause| device_error(cause.to_string()))
 }
 
 fn match_columns(side: &str, columns: &[Column], names: &[&str], unit: &str) -> Result<()> {

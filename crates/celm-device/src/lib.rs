@@ -16,7 +16,6 @@ mod tune;
 pub use collect::{CollectOptions, Collected};
 pub use controller::Device;
 pub use hold::{Held, HoldOptions};
-pub use image::SECTOR_BYTES;
 pub use rig_file::RigFile;
 pub use session::Ending;
 pub use trajectory::Trajectory;
@@ -24,6 +23,9 @@ pub use tune::{Gain, Trial, TuneOptions, Tuned};
 
 use celm_base::error::{Error, ErrorKind};
 use elm_embedded::link::CHANNELS;
+
+/// The size of the flash sector that holds the rig and the model.
+pub const SECTOR_BYTES: usize = 16 * 1024;
 
 /// A commented rig file, which suits the simulated segment as it stands.
 pub const RIG_TEMPLATE: &str = include_str!("rig.toml");

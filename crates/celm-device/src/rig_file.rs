@@ -1,6 +1,6 @@
 //! `RIG.toml`. Every key is required: no default is safe for an unknown machine.
 
-use super::{Rig, column_names, device_error};
+use super::{Rig, SECTOR_BYTES, column_names, device_error};
 use celm_base::error::{Error, Result, nearest};
 use celm_base::file::write_atomically;
 use celm_base::text::{decode_whole, excerpt};
@@ -141,10 +141,16 @@ impl RigFile {
         }
         Ok(Self {
             text: text.to_owned(),
-            record: super::image::record(&rig).map_err(|error| error.at(name))?,
+            record: record(&rig).map_err(|error| error.at(name))?,
             constraints,
         })
     }
+}
+
+/// `rig` as firmware reads it.
+pub(super) fn record(rig: &Rig<'_>) -> Result<Vec<u8>> {
+    let encoded = rig.encode(&mut [0; SECTOR_BYTES]).map(<[u8]>::to_vec);
+    encoded.map_err(|cause| device_error(cause.to_string()))
 }
 
 /// The entries of `table`, which must have these keys and no others.

@@ -21,14 +21,16 @@ const THRIFT: f64 = 300.0;
 /// A rise in the scaled squared error below this is not worth a second choice.
 const TRIFLE: f64 = 1e-6;
 
+type SumEveryRow<'a> = dyn Fn(&HiddenLayer) -> Result<NormalEquations> + Sync + 'a;
+
 /// What every attempt starts from.
 pub struct Setup<'a> {
     pub settings: &'a Settings,
     pub task: &'a Task,
     pub overrides: Overrides,
     pub folds: &'a Folds,
-    /// NormalEquations a layer over all the rows, if the folds hold only a sample of them.
-    pub every_row: Option<&'a (dyn Fn(&HiddenLayer) -> Result<NormalEquations> + Sync)>,
+    /// Sums a layer over all the rows, if the folds hold only a sample of them.
+    pub every_row: Option<&'a SumEveryRow<'a>>,
     pub guide: Penalty,
     pub pool: HiddenLayer,
     pub plan: Plan,

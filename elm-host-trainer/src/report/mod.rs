@@ -13,6 +13,7 @@
 mod html;
 mod label;
 mod plot;
+mod rule;
 mod run;
 mod save;
 mod section;

@@ -2,7 +2,7 @@
 
 use super::label;
 use super::plot::Axis;
-use super::slice::Rule;
+use super::rule::Rule;
 use crate::train::Training;
 use celm_base::number::extent;
 use celm_proof::constraint::{Constraint, Region};

@@ -18,12 +18,14 @@ struct Board {
     to_hosts: VecDeque<u8>,
 }
 
+type Hook = dyn Fn(&Port, Request) -> bool + Send + Sync;
+
 /// One host's handle on the port. Clones share the board, and take bytes from one another.
 #[derive(Clone)]
 struct Port {
     board: Arc<Mutex<Board>>,
     /// What happens to each request before it arrives; false loses it.
-    on_request: Arc<dyn Fn(&Port, Request) -> bool + Send + Sync>,
+    on_request: Arc<Hook>,
     /// A rival takes the second half of all that comes.
     is_robbed: bool,
 }

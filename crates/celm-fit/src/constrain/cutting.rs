@@ -1,9 +1,9 @@
 //! Cutting planes: solve, look for the worst points, make them samples, and solve again.
 
+use super::Task;
 use super::programme::Programme;
 use super::requirement::Requirement;
 use super::row::{Features, Row};
-use super::{Task, conflict};
 use crate::basis::HiddenLayer;
 use celm_proof::hints::descent::Sample;
 use celm_proof::model::Network;
@@ -39,6 +39,7 @@ pub(super) struct Cutting<'a> {
     /// The latest read-out that the programme gave.
     pub read_out: DMatrix<f64>,
     pub round: u64,
+    is_hopeless: fn(&Task, &[Requirement]) -> bool,
 }
 
 impl<'a> Cutting<'a> {
@@ -47,6 +48,7 @@ impl<'a> Cutting<'a> {
         basis: &'a HiddenLayer,
         programme: Programme,
         requirements: Vec<Requirement>,
+        is_hopeless: fn(&Task, &[Requirement]) -> bool,
     ) -> Self {
         let (features, read_out) = (Features::new(task, basis), programme.free.clone());
         Self {
@@ -58,6 +60,7 @@ impl<'a> Cutting<'a> {
             cut_points: Vec::new(),
             read_out,
             round: 0,
+            is_hopeless,
         }
     }
 
@@ -173,8 +176,7 @@ impl<'a> Cutting<'a> {
 
     /// Solves for the samples so far, with less slack if need be. False if there is no room.
     pub fn solve(&mut self) -> bool {
-        if self.round == ROUNDS_BEFORE_DOUBT && conflict::is_evident(self.task, &self.requirements)
-        {
+        if self.round == ROUNDS_BEFORE_DOUBT && (self.is_hopeless)(self.task, &self.requirements) {
             return false;
         }
         if self.solve_for(Requirement::aim) {

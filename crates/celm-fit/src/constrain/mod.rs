@@ -136,7 +136,13 @@ pub(crate) fn fit_sampled(
 ) -> Result<Sampled> {
     const ROUNDS: u64 = 8;
     let requirements = Requirement::all(task, &task.relaxed_constraints()?)?;
-    let mut cutting = Cutting::new(task, basis, Programme::new(ridge)?, requirements);
+    let mut cutting = Cutting::new(
+        task,
+        basis,
+        Programme::new(ridge)?,
+        requirements,
+        conflict::is_evident,
+    );
     let mut feasible = true;
     while feasible && cutting.round < ROUNDS && Instant::now() < task.deadline {
         let network = cutting.network();
@@ -188,7 +194,13 @@ pub(crate) fn fit_and_prove(
     let constraints = task.relaxed_constraints()?;
     let requirements = Requirement::all(task, &constraints)?;
     let mut rounds = Rounds::new(
-        Cutting::new(task, basis, Programme::new(ridge)?, requirements),
+        Cutting::new(
+            task,
+            basis,
+            Programme::new(ridge)?,
+            requirements,
+            conflict::is_evident,
+        ),
         basis,
         ridge,
     );

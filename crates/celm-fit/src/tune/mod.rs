@@ -23,6 +23,7 @@ mod select;
 mod signs;
 mod sums;
 mod track;
+#[expect(clippy::module_inception, reason = "it holds the function `tune`")]
 mod tune;
 
 pub use features::features;

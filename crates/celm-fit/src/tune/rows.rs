@@ -14,6 +14,10 @@ impl Rows {
         self.inputs.nrows()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     pub fn select(&self, indices: &[usize]) -> Self {
         Self {
             inputs: self.inputs.select_rows(indices),

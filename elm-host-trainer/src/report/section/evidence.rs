@@ -4,8 +4,9 @@ use super::{cells, gallery, section, slice_legend};
 use crate::report::html::{Html, html};
 use crate::report::label;
 use crate::report::plot::Mark;
+use crate::report::rule::Rule;
 use crate::report::run::{Item, Run};
-use crate::report::slice::{Drawing, Rule, Slice};
+use crate::report::slice::{Drawing, Slice};
 use celm_proof::constraint::Derivative;
 use celm_proof::outcome::Verdict;
 

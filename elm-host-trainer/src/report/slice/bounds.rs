@@ -1,7 +1,7 @@
 //! What the constraints allow of one derivative along a line.
 
 use super::line::Line;
-use super::rule::Rule;
+use crate::report::rule::Rule;
 use celm_proof::constraint::Derivative;
 
 /// The tightest lower bound and upper bound at each point; NaN where there is none.

@@ -1,6 +1,6 @@
 //! A model along a line through its domain, with derivatives of any order.
 
-use super::rule::{Form, Rule};
+use crate::report::rule::{Form, Rule};
 use celm_proof::constraint::MAX_ORDER;
 use celm_proof::model::{Model, Network, STEPS};
 use celm_proof::sigmoid_derivatives::IN_POWERS;

@@ -2,21 +2,18 @@
 
 mod bounds;
 mod line;
-mod rule;
 #[cfg(test)]
 mod tests;
 
-pub(super) use rule::Rule;
-
 use super::label;
 use super::plot::{Axis, INK, MODEL, Mark, Plot, Point, UNCONSTRAINED};
+use super::rule::{Form, Rule};
 use super::run::Run;
 use bounds::Bounds;
 use celm_base::number::{about, extent};
 use celm_proof::constraint::Derivative;
 use line::Line;
 use plotters::style::Color;
-use rule::Form;
 
 /// Points times neurons on one line. Larger models are drawn with fewer points.
 const WORK: usize = 24_000;

@@ -1,6 +1,6 @@
 use super::bounds::Bounds;
 use super::line::Line;
-use super::rule::{Form, Rule};
+use crate::report::rule::{Form, Rule};
 use celm_proof::constraint::{Derivative, MAX_ORDER};
 use celm_proof::model::Model;
 

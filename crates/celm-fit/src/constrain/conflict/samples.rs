@@ -28,6 +28,7 @@ pub(super) fn certify(
         pool,
         Programme::smallest(pool.features(), task.outputs.len()),
         requirements,
+        super::is_evident,
     );
     cutting.add_cut_points(cut_points);
     let mut sizes = Vec::new();
