@@ -62,8 +62,8 @@ impl RigFile {
     pub fn save_with_gains(&self, gains: &Gains, path: impl AsRef<Path>) -> Result<()> {
         let edit = self.text.parse::<toml_edit::DocumentMut>();
         let mut document = edit.map_err(|cause| device_error(cause.to_string()))?;
-        let before = gain_values(&self.rig().gains);
-        for ((key, gain), old) in GAIN_KEYS.into_iter().zip(gain_values(gains)).zip(before) {
+        let (mut after, mut before) = (*gains, self.rig().gains);
+        for ((key, gain), (_, old)) in keyed(&mut after).into_iter().zip(keyed(&mut before)) {
             if let Some(value) = document["gains"][key]
                 .as_value_mut()
                 .filter(|_| gain != old)
@@ -271,56 +271,26 @@ fn read_channel<'a>(table: &Item<'a>, taken: &mut Vec<String>) -> Result<Channel
     })
 }
 
-const GAIN_KEYS: [&str; 7] = [
-    "kp",
-    "ki",
-    "lead",
-    "acceleration_lead",
-    "sensor_lag",
-    "friction",
-    "friction_rate",
-];
-
-fn gain_values(gains: &Gains) -> [f32; 7] {
-    let Gains {
-        kp,
-        ki,
-        lead,
-        acceleration_lead,
-        sensor_lag,
-        friction,
-        friction_rate,
-    } = *gains;
+/// Each gain, with its key.
+fn keyed(gains: &mut Gains) -> [(&'static str, &mut f32); 7] {
     [
-        kp,
-        ki,
-        lead,
-        acceleration_lead,
-        sensor_lag,
-        friction,
-        friction_rate,
+        ("kp", &mut gains.kp),
+        ("ki", &mut gains.ki),
+        ("lead", &mut gains.lead),
+        ("acceleration_lead", &mut gains.acceleration_lead),
+        ("sensor_lag", &mut gains.sensor_lag),
+        ("friction", &mut gains.friction),
+        ("friction_rate", &mut gains.friction_rate),
     ]
 }
 
 fn read_gains(table: &Item<'_>) -> Result<Gains> {
-    let [
-        kp,
-        ki,
-        lead,
-        acceleration_lead,
-        sensor_lag,
-        friction,
-        friction_rate,
-    ] = fields(table, GAIN_KEYS)?.map(|item| number(&item));
-    Ok(Gains {
-        kp: kp?,
-        ki: ki?,
-        lead: lead?,
-        acceleration_lead: acceleration_lead?,
-        sensor_lag: sensor_lag?,
-        friction: friction?,
-        friction_rate: friction_rate?,
-    })
+    let mut gains = Gains::default();
+    let items = fields(table, keyed(&mut gains).map(|(key, _)| key))?;
+    for ((_, gain), item) in keyed(&mut gains).into_iter().zip(items) {
+        *gain = number(&item)?;
+    }
+    Ok(gains)
 }
 
 fn read_limits(table: &Item<'_>) -> Result<Limits> {
