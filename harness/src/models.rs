@@ -1,10 +1,11 @@
 //! Inverse models of the simulated segment, from the built-in example's data.
 
-use anyhow::{Context, Result};
+use crate::networks;
+use anyhow::Result;
 use elm_host_trainer::train::{TrainOptions, train};
-use elm_host_trainer::{Model, VerifyOptions, example, verify};
+use elm_host_trainer::{Model, example};
 use nalgebra::DMatrix;
-use serde_json::{Value, json};
+use serde_json::json;
 use std::sync::OnceLock;
 
 /// The built-in example, trained with its defaults.
@@ -21,13 +22,9 @@ pub fn linear() -> Result<Model> {
         rows.extend_from_slice(block.values());
         Ok(())
     })?;
-    let data = DMatrix::from_row_slice(rows.len() / 6, 6, &rows);
-    let regressors = data.columns(0, 3).insert_column(3, 1.0).svd(true, true);
-    let weights = regressors
-        .solve(&data.columns(3, 3), 0.0)
-        .map_err(anyhow::Error::msg)?;
+    let weights = plane(&DMatrix::from_row_slice(rows.len() / 6, 6, &rows))?;
     let slopes = |output| [0, 1, 2].map(|input| weights[(input, output)]);
-    proved(&json!({
+    let plane = json!({
         "inputs": ["l1", "l2", "l3"],
         "outputs": ["p1", "p2", "p3"],
         "units": example::spec().units,
@@ -37,21 +34,14 @@ pub fn linear() -> Result<Model> {
         "output_weights": [[], [], []],
         "linear_weights": ([0, 1, 2].map(slopes)),
         "output_bias": ([0, 1, 2].map(|output| weights[(3, output)])),
-    }))
+    });
+    let constraints = example::spec().constraints;
+    networks::proved(&Model::import_json(&plane.to_string())?.model, &constraints)
 }
 
-/// `weights`, in the form of `celm import`, with the example's constraints proved.
-fn proved(weights: &Value) -> Result<Model> {
-    let mut options = VerifyOptions::default();
-    options.renew = true;
-    options.constraints = example::spec()
-        .constraints
-        .iter()
-        .map(|each| each.text().into())
-        .collect();
-    let verification = verify(&Model::import_json(&weights.to_string())?.model, &options)?;
-    let verdict = verification.proof.verdict;
-    verification
-        .model
-        .with_context(|| format!("the model is {verdict}"))
+/// Fits the last three columns to the first three. A column has an output's slopes, then its offset.
+pub fn plane(data: &DMatrix<f64>) -> Result<DMatrix<f64>> {
+    let regressors = data.columns(0, 3).insert_column(3, 1.0).svd(true, true);
+    let weights = regressors.solve(&data.columns(3, 3), 0.0);
+    weights.map_err(anyhow::Error::msg)
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use elm_embedded::Activation;
 use elm_host_trainer::spec::Keep;
 use elm_host_trainer::train::{TrainOptions, train};
-use elm_host_trainer::{Model, VerifyOptions, example, verify};
+use elm_host_trainer::{Constraint, Model, Verification, VerifyOptions, example, verify};
 use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 
@@ -45,13 +45,13 @@ pub fn import(weights: &Value, activation: Activation) -> Result<Model> {
     Ok(model)
 }
 
-/// With its error bound derived, as firmware requires.
-pub fn proved(model: &Model) -> Result<Model> {
+/// With `constraints` proved and its error bound derived, as firmware requires.
+pub fn proved(model: &Model, constraints: &[Constraint]) -> Result<Model> {
     let mut options = VerifyOptions::default();
     options.renew = true;
-    verify(model, &options)?
-        .model
-        .context("the network has no proof")
+    options.constraints = constraints.iter().map(|each| each.text().into()).collect();
+    let Verification { model, proof, .. } = verify(model, &options)?;
+    model.with_context(|| format!("the model is {}", proof.verdict))
 }
 
 /// The built-in example, trained with the most neurons that the default keeps.

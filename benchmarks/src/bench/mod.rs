@@ -52,11 +52,11 @@ struct Case {
 }
 
 impl Case {
-    fn new(name: impl Into<String>, command: Command, model: Option<PathBuf>) -> Self {
+    fn new(name: &str, command: Command) -> Self {
         Self {
             name: name.into(),
             command,
-            model,
+            model: None,
             runs: Vec::new(),
         }
     }
@@ -87,30 +87,17 @@ impl Case {
         let Some(model) = &self.model else {
             return Ok(self.median().json["test_rmse"].as_f64());
         };
-        Ok(Some(
-            score(
-                &Model::load(model)?,
-                &Source::file(test),
-                &Format::default(),
-            )?
-            .rmse,
-        ))
+        let (model, test) = (Model::load(model)?, Source::file(test));
+        Ok(Some(score(&model, &test, &Format::default())?.rmse))
     }
 }
 
 fn release_binary() -> Result<PathBuf> {
     let target = root().join("target");
-    let options = [
-        "build",
-        "--release",
-        "--package",
-        "elm-host-trainer",
-        "--target-dir",
-    ];
-    celm_harness::run(celm_harness::cargo(".").args(options).arg(&target))?;
-    Ok(target
-        .join("release")
-        .join(format!("celm{}", std::env::consts::EXE_SUFFIX)))
+    let mut build = celm_harness::cargo(".");
+    build.args(["build", "--release", "--package", "elm-host-trainer"]);
+    celm_harness::run(build.arg("--target-dir").arg(&target))?;
+    Ok(target.join(format!("release/celm{}", std::env::consts::EXE_SUFFIX)))
 }
 
 /// The baseline script, with NumPy installed beside the data and free to use every core.
@@ -137,41 +124,27 @@ fn numpy(folder: &Path) -> Result<Command> {
 
 fn cases(args: &Args, folder: &Path, test: &Path) -> Result<[Case; 6]> {
     let celm = args.celm.clone().map_or_else(release_binary, Ok)?;
-    let train = |spec: PathBuf, out: &str| {
+    let train = |name: &str, spec: PathBuf, out: &str| {
         let mut command = Command::new(&celm);
-        command
-            .arg("train")
-            .arg(spec)
-            .arg("--json")
-            .arg("--out")
-            .arg(folder.join(out));
-        command
+        command.arg("train").arg(spec).args(["--json", "--out"]);
+        command.arg(folder.join(out));
+        Case::new(name, command)
     };
+    let log = |rows| data::log(folder, "log", rows, 1);
     let on_log = |rows: u64| -> Result<Case> {
         let out = format!("log-{rows}");
-        let mut command = train(data::log_spec(folder)?, &out);
-        command
-            .arg("--data")
-            .arg(data::log(folder, "log", rows, 1)?);
-        Ok(Case::new(
-            format!("celm, {rows} rows"),
-            command,
-            Some(folder.join(out).join("model.celm")),
-        ))
+        let mut case = train(&format!("celm, {rows} rows"), data::log_spec(folder)?, &out);
+        case.command.arg("--data").arg(log(rows)?);
+        case.model = Some(folder.join(out).join("model.celm"));
+        Ok(case)
     };
-    let on_segment = |name, out, settings| -> Result<Case> {
-        Ok(Case::new(
-            name,
-            train(data::segment_spec(folder, out, settings)?, out),
-            None,
-        ))
+    let on_segment = |name, out, settings| {
+        data::segment_spec(folder, out, settings).map(|spec| train(name, spec, out))
     };
     let mut baseline = numpy(folder)?;
-    baseline
-        .arg(data::log(folder, "log", args.rows, 1)?)
-        .arg(test);
+    baseline.arg(log(args.rows)?).arg(test);
     Ok([
-        Case::new(format!("NumPy, {} rows", args.rows), baseline, None),
+        Case::new(&format!("NumPy, {} rows", args.rows), baseline),
         on_log(args.rows)?,
         on_log(10 * args.rows)?,
         on_segment("Segment, defaults", "defaults", "")?,
@@ -215,39 +188,25 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let [_, long, longest, _, robot, paper] = cases.each_ref().map(|case| case.median().seconds);
     // NumPy is not charged for starting Python or for scoring.
-    let ratios = [
-        (
-            "numpy_over_celm",
-            "NumPy's phases over our whole run",
-            cases[0].phases_in_all() / long,
-        ),
-        (
-            "longest_over_long",
-            "Ten times the rows over the long log",
-            longest / long,
-        ),
-        (
-            "paper_over_default",
-            "The paper's method over the default, with 300 neurons",
-            paper / robot,
-        ),
-    ];
+    let numpy = cases[0].phases_in_all() / long;
+    let (tenfold, paper) = (longest / long, paper / robot);
     if args.json {
         let described = cases.iter().map(|case| {
             let Measured { seconds, json, .. } = case.median();
             Ok(json!({"case": case.name, "seconds": seconds, "timings": json["timings"], "megabytes": case.megabytes(), "test_rmse": case.test_error(&test)?}))
         });
-        let mut all = json!({"cases": described.collect::<Result<Vec<_>>>()?});
-        ratios
-            .iter()
-            .for_each(|(key, _, ratio)| all[key] = json!(ratio));
-        println!("{}", serde_json::to_string_pretty(&all)?);
+        let all = json!({
+            "cases": described.collect::<Result<Vec<_>>>()?,
+            "numpy_over_celm": numpy,
+            "longest_over_long": tenfold,
+            "paper_over_default": paper,
+        });
+        println!("{all:#}");
     } else {
         print_table(&cases, &test)?;
-        println!();
-        ratios
-            .iter()
-            .for_each(|(_, words, ratio)| println!("{words}: {ratio:.2} times"));
+        println!("\nNumPy's phases over our whole run: {numpy:.2} times");
+        println!("Ten times the rows over the long log: {tenfold:.2} times");
+        println!("The paper's method over the default, with 300 neurons: {paper:.2} times");
     }
     Ok(())
 }

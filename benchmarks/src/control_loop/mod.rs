@@ -8,7 +8,7 @@ use celm_harness::{Tool, install, models};
 use elm_embedded::rig::Gains;
 use elm_host_trainer::Model;
 use elm_host_trainer::device::{RIG_TEMPLATE, RigFile};
-use runs::{Run, Step};
+use runs::Run;
 use serde_json::json;
 use std::path::PathBuf;
 
@@ -63,12 +63,8 @@ pub fn run(args: &Args) -> Result<()> {
     if args.json {
         let stage = |(name, run): &(&str, Run)| json!({"name": name, "rms_error_m": run.rms_error(), "valve_travel_mbar_per_s": run.valve_travel()});
         let step = |(name, run): &(&str, Run)| {
-            let Step {
-                settling,
-                overshoot,
-                coupling,
-            } = run.step();
-            json!({"name": name, "settling_s": settling, "overshoot_m": overshoot, "coupling_m": coupling})
+            let step = run.step();
+            json!({"name": name, "settling_s": step.settling, "overshoot_m": step.overshoot, "coupling_m": step.coupling})
         };
         let object = json!({
             "rms_error_m": ours.rms_error(),
@@ -87,27 +83,22 @@ pub fn run(args: &Args) -> Result<()> {
 
 /// The controller, built up a part at a time.
 fn stages(all: Gains) -> [(&'static str, Gains); 5] {
-    let rubbing = Gains {
-        acceleration_lead: 0.0,
-        ..all
-    };
-    let lagged = Gains {
-        friction: 0.0,
-        ..rubbing
-    };
-    let led = Gains {
-        sensor_lag: 0.0,
-        ..lagged
+    let up_to = |stage: usize| {
+        let from = |first: usize, gain: f32| if stage >= first { gain } else { 0.0 };
+        Gains {
+            lead: from(1, all.lead),
+            sensor_lag: from(2, all.sensor_lag),
+            friction: from(3, all.friction),
+            acceleration_lead: from(4, all.acceleration_lead),
+            ..all
+        }
     };
     [
-        (
-            "Feed-forward, PI through the Jacobian",
-            Gains { lead: 0.0, ..led },
-        ),
-        ("+ lead on the set-point's rate", led),
-        ("+ reference lagged like the sensor", lagged),
-        ("+ friction compensation", rubbing),
-        ("+ lead on its acceleration", all),
+        ("Feed-forward, PI through the Jacobian", up_to(0)),
+        ("+ lead on the set-point's rate", up_to(1)),
+        ("+ reference lagged like the sensor", up_to(2)),
+        ("+ friction compensation", up_to(3)),
+        ("+ lead on its acceleration", up_to(4)),
     ]
 }
 
@@ -123,31 +114,18 @@ fn require_target(ours: &Run, baseline: &Run) -> Result<()> {
 fn print_tables(rows: &[(&str, Run)], steps: &[(&str, Run)], neurons: usize) {
     println!("A simulated segment, under firmware in QEMU with a model of {neurons} neurons.");
     println!("The baseline runs on the host, with the same plant and noise.\n");
-    println!(
-        "{:<40}{:>15}{:>22}",
-        "Tracking, from 10 to 70 s", "RMS error, mm", "valve travel, mbar/s"
-    );
+    println!("Tracking, from 10 to 70 s                 RMS error, mm  valve travel, mbar/s");
     for (label, run) in rows {
-        println!(
-            "{label:<40}{:>15.2}{:>22.0}",
-            1e3 * run.rms_error(),
-            run.valve_travel()
-        );
+        let (error, travel) = (1e3 * run.rms_error(), run.valve_travel());
+        println!("{label:<40}{error:>15.2}{travel:>22.0}");
     }
-    println!(
-        "\n{:<26}{:>18}{:>15}{:>20}",
-        "A 20 mm step of l1", "within 2 mm, s", "overshoot, mm", "others' error, mm"
-    );
+    println!("\nA 20 mm step of l1            within 2 mm, s  overshoot, mm   others' error, mm");
     for (label, run) in steps {
-        let Step {
-            settling,
-            overshoot,
-            coupling,
-        } = run.step();
+        let step = run.step();
+        let (overshoot, coupling) = (1e3 * step.overshoot, 1e3 * step.coupling);
         println!(
-            "{label:<26}{settling:>18.2}{:>15.1}{:>20.1}",
-            1e3 * overshoot,
-            1e3 * coupling
+            "{label:<26}{:>18.2}{overshoot:>15.1}{coupling:>20.1}",
+            step.settling
         );
     }
 }

@@ -2,6 +2,7 @@
 
 use super::runs::{Run, Tick};
 use crate::plot::{Chart, svg};
+use crate::summary::extremes;
 use anyhow::Result;
 use plotters::chart::SeriesLabelPosition;
 use std::ops::Range;
@@ -19,17 +20,12 @@ pub fn draw(
     steps: &[(&'static str, Run); 3],
 ) -> Result<()> {
     let length: Signal = |tick| 1e3 * f64::from(tick.lengths[0]);
+    let error: Signal = |tick| 1e3 * tick.errors()[0];
     let command: Signal = |tick| f64::from(tick.commands[0]);
     let both = [("ours", ours), ("PI baseline", baseline)];
     let tracking = [
         chart(10.0..30.0, "l1, mm", &both, length, true),
-        chart(
-            10.0..30.0,
-            "error of l1, mm",
-            &both,
-            |tick| 1e3 * tick.error(0),
-            false,
-        ),
+        chart(10.0..30.0, "error of l1, mm", &both, error, false),
         chart(10.0..30.0, "command p1, mbar", &both, command, false),
     ];
     // Ours comes first, so that it keeps its colour.
@@ -61,9 +57,7 @@ fn chart(
         let wanted: Signal = |tick| 1e3 * f64::from(tick.wanted[0]);
         lines.push(line(("set-point", runs[0].1), wanted));
     }
-    let values = || lines.iter().flat_map(|line| &line.1).map(|point| point.1);
-    let low = values().fold(f64::MAX, f64::min);
-    let high = values().fold(f64::MIN, f64::max);
+    let [low, high] = extremes(lines.iter().flat_map(|line| &line.1).map(|point| point.1));
     let margin = 0.05 * (high - low);
     Chart {
         title: String::new(),

@@ -1,5 +1,6 @@
 //! The benchmark's set-points, its baseline, and its measures. Metres, mbar and seconds.
 
+use crate::summary::{mean, root_mean_square};
 use anyhow::{Result, ensure};
 use celm_harness::{Board, Script};
 use elm_embedded::control::{SetPoint, State, TICK_HZ, TICK_SECONDS};
@@ -43,43 +44,31 @@ pub struct Step {
 }
 
 impl Tick {
-    pub fn error(&self, channel: usize) -> f64 {
-        f64::from(self.lengths[channel] - self.wanted[channel])
+    pub fn errors(&self) -> [f64; 3] {
+        [0, 1, 2].map(|i| f64::from(self.lengths[i] - self.wanted[i]))
     }
 }
 
 impl Run {
     pub fn rms_error(&self) -> f64 {
-        let squares = self
-            .0
-            .iter()
-            .flat_map(|tick| [0, 1, 2].map(|i| tick.error(i).powi(2)));
-        (squares.sum::<f64>() / (3 * self.0.len()) as f64).sqrt()
+        root_mean_square(self.0.iter().flat_map(Tick::errors))
     }
 
     /// The mean size of a command's change per second.
     pub fn valve_travel(&self) -> f64 {
         let change =
             |pair: &[Tick], i: usize| f64::from(pair[1].commands[i] - pair[0].commands[i]).abs();
-        let changes = self
-            .0
-            .windows(2)
-            .flat_map(|pair| [0, 1, 2].map(|i| change(pair, i)));
-        changes.sum::<f64>() / (3 * (self.0.len() - 1)) as f64 * HZ as f64
+        let changes = |pair| [0, 1, 2].map(|i| change(pair, i));
+        mean(self.0.windows(2).flat_map(changes)) * HZ as f64
     }
 
     pub fn step(&self) -> Step {
-        let last_astray = self
-            .0
-            .iter()
-            .rposition(|tick| tick.error(0).abs() > SETTLED);
-        let others = self
-            .0
-            .iter()
-            .flat_map(|tick| [tick.error(1).abs(), tick.error(2).abs()]);
+        let errors = || self.0.iter().map(Tick::errors);
+        let last_astray = errors().rposition(|[first, ..]| first.abs() > SETTLED);
+        let others = errors().flat_map(|[_, second, third]| [second.abs(), third.abs()]);
         Step {
             settling: last_astray.map_or(0.0, |index| seconds(index + 1)),
-            overshoot: self.0.iter().map(|tick| tick.error(0)).fold(0.0, f64::max),
+            overshoot: errors().map(|[first, ..]| first).fold(0.0, f64::max),
             coupling: others.fold(0.0, f64::max),
         }
     }
@@ -145,9 +134,7 @@ fn run_baseline(wanted: fn(f64) -> [f32; 3], end: usize) -> Run {
             commands,
         }
     });
-    Run(ticks
-        .filter(|tick| tick.seconds >= seconds(START_TICK))
-        .collect())
+    Run(ticks.skip(START_TICK).collect())
 }
 
 pub fn in_firmware(image: &[u8], gains: Gains) -> Result<Run> {
@@ -175,14 +162,8 @@ pub fn step_in_firmware(image: &[u8], smooth: bool) -> Result<Run> {
     script
         .send(Command::MoveTo(STEP_FROM), 0)
         .pass(START_TICK as u16 - 1);
-    script.send(
-        if smooth {
-            Command::MoveTo(STEP_TO)
-        } else {
-            jump
-        },
-        0,
-    );
+    let glide = Command::MoveTo(STEP_TO);
+    script.send(if smooth { glide } else { jump }, 0);
     script.pass((STEP_END_TICK - START_TICK) as u16);
     run_script(image, &script, step, STEP_END_TICK)
 }

@@ -1,11 +1,10 @@
 //! The same function, in the form that each baseline takes.
 
 use super::measure::domain;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use celm_harness::{install_wheel, root, to_bytes};
 use elm_host_trainer::Model;
 use elm_host_trainer::predict::Predictor;
-use serde_json::Value;
 use std::path::PathBuf;
 
 pub const EMLEARN_VERSION: &str = "0.23.2";
@@ -20,7 +19,8 @@ pub fn emlearn_headers() -> Result<PathBuf> {
     Ok(headers)
 }
 
-/// A network with no linear term, as the usual two layers.
+/// A network with no linear term, as the usual two layers. It reads the JSON of `celm import`.
+#[derive(serde::Deserialize)]
 pub struct Layers {
     /// By neuron.
     hidden_weights: Vec<Vec<f32>>,
@@ -31,18 +31,6 @@ pub struct Layers {
 }
 
 impl Layers {
-    /// From the JSON that `celm import` reads.
-    pub fn new(json: &Value) -> Result<Self> {
-        let vector = |key: &str| serde_json::from_value(json[key].clone()).context(key.to_owned());
-        let matrix = |key: &str| serde_json::from_value(json[key].clone()).context(key.to_owned());
-        Ok(Self {
-            hidden_weights: matrix("hidden_weights")?,
-            hidden_bias: vector("hidden_bias")?,
-            output_weights: matrix("output_weights")?,
-            output_bias: vector("output_bias")?,
-        })
-    }
-
     /// The `network.h` of `boards/testing/c/bench.c`. emlearn stores a layer's weights by input.
     pub fn for_emlearn(&self) -> String {
         let transposed = |rows: &[Vec<f32>]| -> Vec<f32> {

@@ -1,14 +1,15 @@
 //! Builds and measures each contender, and checks that all compute the same function.
 
 use super::baselines::{EMLEARN_VERSION, Layers, emlearn_headers, lookup_table};
-use super::measure::{Contender, Measurement, Memory};
+use super::measure::{Measurement, Memory, Offers, measure};
 use anyhow::{Context, Result, ensure};
-use celm_harness::c;
-use celm_harness::networks;
+use celm_harness::{build, c, networks};
 use elm_embedded::Activation;
 use elm_host_trainer::{Model, c_export};
 use std::path::Path;
 
+/// Our code, and no other, must give the very bits of the host.
+const SAME_BITS: f64 = 0.0;
 /// Of a result's range. Another sigmoid and another order of sums stay well within it.
 const SAME_NETWORK: f64 = 1e-4;
 /// Of a result's range. A table that was read wrongly would be far beyond it.
@@ -36,42 +37,21 @@ impl Row {
 /// `small` has 32 neurons. The larger network is random, as weights hardly affect a count.
 pub fn run(small: &Model) -> Result<Vec<Row>> {
     let weights = networks::random(3, 300, 3, 2.0);
-    let large = networks::proved(&networks::import(&weights, Activation::Table)?)?;
-    let micromath = networks::proved(&networks::import(&weights, Activation::Micromath)?)?;
-    let layers = Layers::new(&weights)?;
-    let rust_harness = in_rust("empty", &[], &large, Offers::Values)?.memory;
-    let rust = |bin, image: &[u8], model, offers| -> Result<Measurement> {
-        Ok(without(
-            rust_harness,
-            in_rust(bin, image, model, offers).context(bin)?,
-        ))
+    let proved = |activation| networks::proved(&networks::import(&weights, activation)?, &[]);
+    let (large, micromath) = (proved(Activation::Table)?, proved(Activation::Micromath)?);
+    let layers: Layers = serde_json::from_value(weights)?;
+    let firmware = |bin| build("bench", &["--bin", bin]);
+    let harness = measure(&firmware("empty")?, &[], &large, Offers::Values)?.memory;
+    let in_rust = |bin, image: Vec<u8>, model, offers| -> Result<Measurement> {
+        let measured = measure(&firmware(bin)?, &image, model, offers).context(bin)?;
+        Ok(without(harness, measured))
     };
-    let kernel = |bin, model| {
-        rust(
-            bin,
-            &Model::to_bytes(model),
-            model,
-            Offers::JacobianAndClamp,
-        )
-    };
+    let kernel = |bin, model| in_rust(bin, Model::to_bytes(model), model, Offers::JacobianAndClamp);
 
     let folder = tempfile::tempdir()?;
     std::fs::write(folder.path().join("model.h"), c_export::header(&large)?)?;
     std::fs::write(folder.path().join("network.h"), layers.for_emlearn())?;
-    let include = format!("-I{}", emlearn_headers()?.display());
-    let (emlearn_level, emlearn) = best_in_c(
-        folder.path(),
-        &["-DEMLEARN", &include],
-        &large,
-        Offers::Values,
-    )?;
-    let export_flags = ["-DEXPORT", "-std=c99", "-ffp-contract=off"];
-    let (export_level, export) = best_in_c(
-        folder.path(),
-        &export_flags,
-        &large,
-        Offers::JacobianAndClamp,
-    )?;
+    let in_c = |flags: &[&str], offers| best_in_c(folder.path(), flags, &large, offers);
 
     let mut rows = Vec::new();
     let mut add = |label: &str, key: &str, tolerance: f64, measured: Measurement| {
@@ -84,86 +64,40 @@ pub fn run(small: &Model) -> Result<Vec<Row>> {
             Some(size) => [key.to_owned(), format!("jacobian{size}")],
             None => [key.to_owned(), format!("{key}_jacobian")],
         };
-        // Our code, and no other, must give the very bits of the host.
         rows.push(Row {
             label: label.to_owned(),
             keys,
-            is_ours: tolerance == 0.0,
+            is_ours: tolerance == SAME_BITS,
             measured,
         });
         Ok(())
     };
-    add(
-        "300 neurons: celm",
-        "values_300",
-        0.0,
-        constant_time(kernel("celm_300", &large)?)?,
-    )?;
-    add(
-        &format!("300 neurons: celm, C export, {export_level}"),
-        "c_export_300",
-        0.0,
-        export,
-    )?;
-    add(
+    let ours = constant_time(kernel("celm_300", &large)?)?;
+    add("300 neurons: celm", "values_300", SAME_BITS, ours)?;
+    let flags = ["-DEXPORT", "-std=c99", "-ffp-contract=off"];
+    let (level, export) = in_c(&flags, Offers::JacobianAndClamp)?;
+    let label = format!("300 neurons: celm, C export, {level}");
+    add(&label, "c_export_300", SAME_BITS, export)?;
+    let (label, ours) = (
         "300 neurons: celm, micromath",
-        "micromath_300",
-        0.0,
         kernel("celm_300", &micromath)?,
-    )?;
-    let plain = rust(
-        "plain_libm",
-        &layers.for_plain_rust(),
-        &large,
-        Offers::Jacobian,
-    )?;
-    add(
-        "300 neurons: plain Rust, libm",
-        "libm_300",
-        SAME_NETWORK,
-        plain,
-    )?;
-    let label = format!("300 neurons: emlearn {EMLEARN_VERSION}, {emlearn_level}");
+    );
+    add(label, "micromath_300", SAME_BITS, ours)?;
+    let (label, image) = ("300 neurons: plain Rust, libm", layers.for_plain_rust());
+    let plain = in_rust("plain_libm", image, &large, Offers::Jacobian)?;
+    add(label, "libm_300", SAME_NETWORK, plain)?;
+    let include = format!("-I{}", emlearn_headers()?.display());
+    let (level, emlearn) = in_c(&["-DEMLEARN", &include], Offers::Values)?;
+    let label = format!("300 neurons: emlearn {EMLEARN_VERSION}, {level}");
     add(&label, "emlearn_300", SAME_NETWORK, emlearn)?;
-    add(
-        "32 neurons: celm",
-        "values_32",
-        0.0,
-        constant_time(kernel("celm_32", small)?)?,
-    )?;
+    let ours = constant_time(kernel("celm_32", small)?)?;
+    add("32 neurons: celm", "values_32", SAME_BITS, ours)?;
     for side in LOOKUP_SIDES {
-        let table = rust("lookup", &lookup_table(small, side)?, small, Offers::Values)?;
+        let table = in_rust("lookup", lookup_table(small, side)?, small, Offers::Values)?;
         let label = format!("32 neurons: lookup table, {side}x{side}x{side}");
         add(&label, &format!("lookup_{side}"), SAME_SHAPE, table)?;
     }
     Ok(rows)
-}
-
-/// What a contender does besides giving values inside the domain.
-#[derive(Clone, Copy, PartialEq)]
-enum Offers {
-    Values,
-    Jacobian,
-    JacobianAndClamp,
-}
-
-fn measure(elf: &Path, image: &[u8], model: &Model, offers: Offers) -> Result<Measurement> {
-    let contender = Contender {
-        elf,
-        image,
-        has_jacobian: offers != Offers::Values,
-        clamps: offers == Offers::JacobianAndClamp,
-    };
-    contender.measure(model)
-}
-
-fn in_rust(bin: &str, image: &[u8], model: &Model, offers: Offers) -> Result<Measurement> {
-    measure(
-        &celm_harness::build("bench", &["--bin", bin])?,
-        image,
-        model,
-        offers,
-    )
 }
 
 /// The optimisation level that gives the values soonest, and its measurement.
@@ -195,10 +129,7 @@ fn without(harness: Memory, mut measured: Measurement) -> Measurement {
 }
 
 fn constant_time(measured: Measurement) -> Result<Measurement> {
-    for cycles in [Some(measured.values), measured.jacobian]
-        .into_iter()
-        .flatten()
-    {
+    for cycles in std::iter::once(measured.values).chain(measured.jacobian) {
         ensure!(
             cycles.best == cycles.worst,
             "the kernel's time depends on its input: {cycles:?}"

@@ -27,13 +27,12 @@ pub struct Memory {
     pub ram: u64,
 }
 
-/// A firmware, and what the host puts in the flash after it.
-pub struct Contender<'a> {
-    pub elf: &'a Path,
-    pub image: &'a [u8],
-    pub has_jacobian: bool,
-    /// Whether to count points outside the domain too.
-    pub clamps: bool,
+/// What a contender does besides giving values inside the domain.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Offers {
+    Values,
+    Jacobian,
+    JacobianAndClamp,
 }
 
 pub struct Measurement {
@@ -44,74 +43,71 @@ pub struct Measurement {
     pub difference: f64,
 }
 
-impl Contender<'_> {
-    /// Counts the cycles, and compares the results with those of `model`.
-    pub fn measure(&self, model: &Model) -> Result<Measurement> {
-        let points = points(model)?;
-        let folder = tempfile::tempdir()?;
-        let printed = self.emulator(&points, folder.path())?.run(TIME_LIMIT)?;
-        let (records, stack) = printed.split_last_chunk().context("no stack depth")?;
-        let stack = u32::from_le_bytes(*stack);
-        ensure!(
-            (1..STACK_ROOM).contains(&(stack as usize)),
-            "the stack left its painted room"
-        );
-        let mut memory = static_memory(self.elf)?;
-        memory.flash += self.image.len() as u64;
-        memory.ram += u64::from(stack);
-
-        let mut traced = points[..TRACED_POINTS].to_vec();
-        if self.clamps {
-            traced.extend([[-1e30; 3], [f32::INFINITY; 3]]);
-        }
-        let trace = self.emulator(&traced, folder.path())?.trace(TIME_LIMIT)?;
-        let listing = Listing::of(self.elf)?;
-        let jacobian = self
-            .has_jacobian
-            .then(|| listing.count(&trace, "measured_jacobian"));
-        Ok(Measurement {
-            values: listing.count(&trace, "measured_values")?,
-            jacobian: jacobian.transpose()?,
-            memory,
-            difference: self.difference(model, &points, &to_numbers(records))?,
-        })
-    }
-
-    fn emulator(&self, points: &[[f32; 3]], folder: &Path) -> Result<Qemu> {
-        std::fs::write(folder.join("rows"), to_bytes(points.as_flattened()))?;
-        std::fs::write(folder.join("paint"), vec![PAINT; STACK_ROOM])?;
-        let qemu = Qemu::new(self.elf)?.in_folder(folder);
+/// Counts the cycles of `elf` with `image` in the flash after it, and compares its results with
+/// those of `model`.
+pub fn measure(elf: &Path, image: &[u8], model: &Model, offers: Offers) -> Result<Measurement> {
+    let points = points(model)?;
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("paint"), vec![PAINT; STACK_ROOM])?;
+    std::fs::write(folder.path().join("image"), image)?;
+    let emulator = |points: &[[f32; 3]]| -> Result<Qemu> {
+        std::fs::write(folder.path().join("rows"), to_bytes(points.as_flattened()))?;
+        let qemu = Qemu::new(elf)?.in_folder(folder.path());
         let qemu = qemu.load(Path::new("paint"), STACK_LIMIT);
-        if self.image.is_empty() {
-            return Ok(qemu);
-        }
-        std::fs::write(folder.join("image"), self.image)?;
-        Ok(qemu.load(Path::new("image"), IMAGE_START))
-    }
+        Ok(match image {
+            [] => qemu,
+            _ => qemu.load(Path::new("image"), IMAGE_START),
+        })
+    };
+    let printed = emulator(&points)?.run(TIME_LIMIT)?;
+    let (records, stack) = printed.split_last_chunk().context("no stack depth")?;
+    let stack = u32::from_le_bytes(*stack);
+    ensure!(
+        (1..STACK_ROOM).contains(&(stack as usize)),
+        "the stack left its painted room"
+    );
+    let mut memory = static_memory(elf)?;
+    memory.flash += image.len() as u64;
+    memory.ram += u64::from(stack);
 
-    fn difference(&self, model: &Model, points: &[[f32; 3]], found: &[f32]) -> Result<f64> {
-        const RECORD: usize = 3 + 9;
-        ensure!(found.len() == points.len() * RECORD, "results are missing");
-        ensure!(
-            found.iter().all(|number| number.is_finite()),
-            "a result is not finite"
-        );
-        let predictor = Predictor::new(model)?;
-        let mut expected = Vec::new();
-        for x in points {
-            let prediction = predictor.evaluate(x)?;
-            expected.extend(prediction.values.into_iter().chain(prediction.jacobian));
-        }
-        let differences = (0..if self.has_jacobian { RECORD } else { 3 }).map(|column| {
-            let (mut low, mut high, mut worst) = (f32::MAX, f32::MIN, 0.0f32);
-            for (found, &expected) in found.iter().zip(&expected).skip(column).step_by(RECORD) {
-                (low, high) = (low.min(expected), high.max(expected));
-                worst = worst.max((found - expected).abs());
-            }
-            f64::from(worst / (high - low))
-        });
-        Ok(differences.fold(0.0, f64::max))
+    let mut traced = points[..TRACED_POINTS].to_vec();
+    if offers == Offers::JacobianAndClamp {
+        traced.extend([[-1e30; 3], [f32::INFINITY; 3]]);
     }
+    let trace = emulator(&traced)?.trace(TIME_LIMIT)?;
+    let listing = Listing::of(elf)?;
+    let has_jacobian = offers != Offers::Values;
+    let jacobian = has_jacobian.then(|| listing.count(&trace, "measured_jacobian"));
+    Ok(Measurement {
+        values: listing.count(&trace, "measured_values")?,
+        jacobian: jacobian.transpose()?,
+        memory,
+        difference: difference(model, &points, &to_numbers(records), has_jacobian)?,
+    })
+}
+
+fn difference(model: &Model, points: &[[f32; 3]], found: &[f32], slopes: bool) -> Result<f64> {
+    const RECORD: usize = 3 + 9;
+    ensure!(found.len() == points.len() * RECORD, "results are missing");
+    ensure!(
+        found.iter().all(|number| number.is_finite()),
+        "a result is not finite"
+    );
+    let predictor = Predictor::new(model)?;
+    let mut expected = Vec::new();
+    for x in points {
+        let prediction = predictor.evaluate(x)?;
+        expected.extend(prediction.values.into_iter().chain(prediction.jacobian));
+    }
+    let differences = (0..if slopes { RECORD } else { 3 }).map(|column| {
+        let (mut low, mut high, mut worst) = (f32::MAX, f32::MIN, 0.0f32);
+        for (found, &expected) in found.iter().zip(&expected).skip(column).step_by(RECORD) {
+            (low, high) = (low.min(expected), high.max(expected));
+            worst = worst.max((found - expected).abs());
+        }
+        f64::from(worst / (high - low))
+    });
+    Ok(differences.fold(0.0, f64::max))
 }
 
 /// The ends of each input's range, as the kernel has them.

@@ -11,7 +11,8 @@ use anyhow::Result;
 use celm_harness::{Tool, install, networks};
 use contest::Row;
 use gate::Counts;
-use serde_json::{Map, json};
+use measure::Memory;
+use serde_json::json;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,61 +47,36 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn print_json(rows: &[Row], counts: Counts) {
-    let mut object: Map<_, _> = counts
-        .into_iter()
-        .map(|(key, count)| (key, json!(count)))
-        .collect();
-    let rows = rows.iter().map(
-        |Row {
-             label, measured, ..
-         }| {
-            json!({
-                "name": label,
-                "values": measured.values.worst,
-                "jacobian": measured.jacobian.map(|cycles| cycles.worst),
-                "flash_bytes": measured.memory.flash,
-                "ram_bytes": measured.memory.ram,
-                "difference": measured.difference,
-            })
-        },
-    );
-    object.insert("contenders".into(), rows.collect());
-    object.insert(
-        "unit".into(),
-        json!("modelled Cortex-M4 cycles, worst case"),
-    );
-    println!("{:#}", json!(object));
+    let contender = |row: &Row| {
+        let measured = &row.measured;
+        json!({
+            "name": row.label,
+            "values": measured.values.worst,
+            "jacobian": measured.jacobian.map(|cycles| cycles.worst),
+            "flash_bytes": measured.memory.flash,
+            "ram_bytes": measured.memory.ram,
+            "difference": measured.difference,
+        })
+    };
+    let mut object = json!(counts);
+    object["contenders"] = rows.iter().map(contender).collect();
+    object["unit"] = json!("modelled Cortex-M4 cycles, worst case");
+    println!("{object:#}");
 }
 
 fn print_table(rows: &[Row], tick: u64) {
-    let line = |[name, values, jacobian, flash, ram, difference]: [&str; 6]| {
-        println!("{name:<40}{values:>8}{jacobian:>15}{flash:>9}{ram:>8}{difference:>12}");
-    };
     println!(
         "Modelled Cortex-M4 cycles, worst case, from a QEMU trace. Not measured on silicon.\n"
     );
-    line([
-        "3 inputs, 3 outputs",
-        "values",
-        "with Jacobian",
-        "flash B",
-        "RAM B",
-        "difference",
-    ]);
-    for Row {
-        label, measured, ..
-    } in rows
-    {
-        line([
-            label,
-            &measured.values.worst.to_string(),
-            &measured
-                .jacobian
-                .map_or("-".into(), |cycles| cycles.worst.to_string()),
-            &measured.memory.flash.to_string(),
-            &measured.memory.ram.to_string(),
-            &format!("{:.1e}", measured.difference),
-        ]);
+    println!(
+        "3 inputs, 3 outputs                       values  with Jacobian  flash B   RAM B  difference"
+    );
+    for row in rows {
+        let (label, measured) = (&row.label, &row.measured);
+        let (values, difference) = (measured.values.worst, measured.difference);
+        let jacobian = measured.jacobian.map(|cycles| cycles.worst.to_string());
+        let (jacobian, Memory { flash, ram }) = (jacobian.unwrap_or("-".into()), measured.memory);
+        println!("{label:<40}{values:>8}{jacobian:>15}{flash:>9}{ram:>8}{difference:>12.1e}");
     }
     println!("\nThe difference is from `celm predict`, as a fraction of each result's range.");
     println!("A control tick with 3 channels and 32 neurons, monitor included: {tick} cycles.");

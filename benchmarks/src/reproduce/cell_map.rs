@@ -3,8 +3,8 @@
 //! Cells of one colour share a path with whole coordinates, which keeps thousands of them small.
 
 use anyhow::Result;
-use elm_host_trainer::paper::{Round, map_cells};
-use std::fmt::Write;
+use elm_host_trainer::paper::map_cells;
+use elm_host_trainer::train::Training;
 
 /// Halvings of a cell. The smallest is then one unit of the drawing wide.
 const DEPTH: usize = 14;
@@ -16,8 +16,10 @@ const KINDS: [(Option<bool>, &str, &str); 3] = [
     (None, "#666", "open"),
 ];
 
-/// A panel for each of the `shown` rounds, with `constraint` as the paper's test sees it.
-pub fn draw(rounds: &[Round], shown: &[usize], constraint: &str) -> Result<String> {
+/// A panel each for the first, the fourth and the last fit, as the paper's test sees the constraint.
+pub fn draw(training: &Training) -> Result<String> {
+    let (rounds, constraint) = (&training.rounds, &training.proof.constraints[0].text);
+    let shown = [0, 3.min(rounds.len() - 1), rounds.len() - 1];
     let (width, height) = (shown.len() * (SIDE + GAP) + GAP, SIDE + 30);
     let place = |x: f64| 0.5 * (x + 1.0) * SIDE as f64;
     let mut svg = format!(
@@ -25,67 +27,33 @@ pub fn draw(rounds: &[Round], shown: &[usize], constraint: &str) -> Result<Strin
         2 * width
     );
     for (panel, &round) in shown.iter().enumerate() {
-        let samples: Vec<_> = rounds[..=round]
-            .iter()
-            .flat_map(|round| &round.samples)
-            .collect();
-        writeln!(
-            svg,
-            "<g transform=\"translate({} 14)\">",
-            GAP + panel * (SIDE + GAP)
-        )?;
-        writeln!(
-            svg,
-            "<text y=\"-4\">Fit {}, with {} samples</text>",
-            round + 1,
-            samples.len()
-        )?;
+        let samples = || rounds[..=round].iter().flat_map(|round| &round.samples);
+        let (left, fit, count) = (GAP + panel * (SIDE + GAP), round + 1, samples().count());
+        svg += &format!("<g transform=\"translate({left} 14)\">\n");
+        svg += &format!("<text y=\"-4\">Fit {fit}, with {count} samples</text>\n");
         let cells = map_cells(&rounds[round].model, constraint, DEPTH)?;
         for (holds, colour, _) in KINDS {
-            write!(
-                svg,
-                "<path fill=\"{colour}\" stroke=\"#555\" stroke-width=\".12\" d=\""
-            )?;
+            svg += &format!(r##"<path fill="{colour}" stroke="#555" stroke-width=".12" d=""##);
             for cell in cells.iter().filter(|cell| cell.holds == holds) {
                 let [left, right] = cell.bounds[0].map(|x| place(x).round());
                 let [bottom, top] = cell.bounds[1].map(|y| place(-y).round());
-                write!(
-                    svg,
-                    "M{left} {top}h{}v{}H{left}z",
-                    right - left,
-                    bottom - top
-                )?;
+                svg += &format!("M{left} {top}h{}v{}H{left}z", right - left, bottom - top);
             }
-            writeln!(svg, "\"/>")?;
+            svg += "\"/>\n";
         }
-        let crosses: String = samples
-            .iter()
-            .map(|point| {
-                format!(
-                    "M{:.1} {:.1}m-1.5-1.5l3 3m0-3l-3 3",
-                    place(point[0]),
-                    place(-point[1])
-                )
-            })
-            .collect();
-        writeln!(
-            svg,
-            "<path stroke=\"#000\" stroke-width=\".7\" d=\"{crosses}\"/></g>"
-        )?;
+        svg += r##"<path stroke="#000" stroke-width=".7" d=""##;
+        for point in samples() {
+            let (x, y) = (place(point[0]), place(-point[1]));
+            svg += &format!("M{x:.1} {y:.1}m-1.5-1.5l3 3m0-3l-3 3");
+        }
+        svg += "\"/></g>\n";
     }
     let line = height - 5;
+    let label = |left, text: &str| format!("<text x=\"{left}\" y=\"{line}\">{text}</text>\n");
     for (index, (_, colour, name)) in KINDS.iter().enumerate() {
         let left = GAP + 36 * index;
-        writeln!(
-            svg,
-            "<path fill=\"{colour}\" d=\"M{left} {line}h5v-5h-5z\"/><text x=\"{}\" y=\"{line}\">{name}</text>",
-            left + 7
-        )?;
+        svg += &format!("<path fill=\"{colour}\" d=\"M{left} {line}h5v-5h-5z\"/>");
+        svg += &label(left + 7, name);
     }
-    writeln!(
-        svg,
-        "<text x=\"{}\" y=\"{line}\">× sample</text>\n</svg>",
-        GAP + 36 * KINDS.len()
-    )?;
-    Ok(svg)
+    Ok(svg + &label(GAP + 36 * KINDS.len(), "× sample") + "</svg>\n")
 }

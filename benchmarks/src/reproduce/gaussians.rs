@@ -2,9 +2,8 @@
 
 use super::{Findings, cell_map, proved, trained};
 use crate::plot::{Chart, svg};
-use crate::summary::{mean, median, spread, table};
+use crate::summary::{extremes, mean, median, spread, table};
 use anyhow::Result;
-use elm_host_trainer::Model;
 use elm_host_trainer::data::Source;
 use elm_host_trainer::train::Training;
 use plotters::prelude::SeriesLabelPosition;
@@ -42,110 +41,64 @@ const GRID: usize = 100;
 
 /// One seed's data, fitted with each kind of sampling.
 struct Trial {
-    errors: [f64; 4],
+    /// Before and after the constraint, the training and the test error.
+    errors: [[f64; 2]; 2],
     rejection: Training,
     random: Training,
 }
 
 pub fn run(seeds: u64) -> Result<Findings> {
     let trials = (0..seeds).map(trial).collect::<Result<Vec<_>>>()?;
-    let errors = |kind: usize| trials.iter().map(move |trial| trial.errors[kind]);
-    let ours = || trials.iter().map(|trial| &trial.rejection);
-    let mut rows: Vec<_> = (0..4)
-        .map(|kind| {
-            [
-                ERRORS[kind].into(),
-                spread(errors(kind), 3),
-                format!("{:.3}", PAPER[kind]),
-            ]
-        })
-        .collect();
-    rows.push([
-        "Iterations".into(),
-        spread(ours().map(|run| (run.rounds.len() - 1) as f64), 1),
-        "12".into(),
-    ]);
-    rows.push([
-        "Samples".into(),
-        spread(ours().map(samples), 1),
-        "36".into(),
-    ]);
-
-    let kinds: [(_, Vec<_>); 2] = [
-        ("Rejection", ours().collect()),
-        ("Random", trials.iter().map(|trial| &trial.random).collect()),
-    ];
-    let area = |runs: &[&Training], round: usize| {
-        mean(
-            runs.iter()
-                .map(|run| violated_percent(&run.rounds[round.min(run.rounds.len() - 1)].model)),
-        )
-    };
-    let [by_rejection, by_chance] = kinds.each_ref().map(|(_, runs)| {
-        (
-            area(runs, COMPARED_ROUND),
-            median(runs.iter().copied().map(samples)),
-        )
-    });
-    let sampling =
-        kinds
+    let errors = |kind: usize| {
+        trials
             .iter()
-            .zip([by_rejection, by_chance])
-            .map(|((name, runs), (area, samples))| {
-                let proved = runs.iter().filter(|run| run.succeeded()).count();
-                [
-                    (*name).into(),
-                    format!("{area:.2}%"),
-                    format!("{samples:.0}"),
-                    format!("{proved} of {seeds}"),
-                ]
-            });
+            .map(move |trial| trial.errors[kind / 2][kind % 2])
+    };
+    let ours = || trials.iter().map(|trial| &trial.rejection);
+    let mut comparison = Vec::new();
+    for (kind, (name, paper)) in ERRORS.iter().zip(PAPER).enumerate() {
+        comparison.push(format!("{name} | {} | {paper:.3}", spread(errors(kind), 3)));
+    }
+    let iterations = ours().map(|run| (run.rounds.len() - 1) as f64);
+    comparison.push(format!("Iterations | {} | 12", spread(iterations, 1)));
+    comparison.push(format!("Samples | {} | 36", spread(ours().map(samples), 1)));
+
+    let (mut sampling, mut lines) = (Vec::new(), Vec::new());
+    let mut assess = |name, runs: Vec<&Training>| {
+        let area = |round| mean(runs.iter().map(|run| violated_percent(run, round)));
+        let point = |round| (3.0 * round as f64, area(round));
+        let curve: Vec<_> = CHECKED_ROUNDS.into_par_iter().map(point).collect();
+        lines.push((name, curve));
+        let area = area(COMPARED_ROUND);
+        let samples = median(runs.iter().copied().map(samples));
+        let proved = runs.iter().filter(|run| run.succeeded()).count();
+        sampling.push(format!(
+            "{name} | {area:.2}% | {samples:.0} | {proved} of {seeds}"
+        ));
+        (area, samples)
+    };
+    let by_rejection = assess("Rejection", ours().collect());
+    let by_chance = assess("Random", trials.iter().map(|trial| &trial.random).collect());
+    let header = "Sampling | Area violated after 36 samples | Samples at the end, median | Proved";
     let text = format!(
         "## Four Gaussians under y <= 0.4: mean absolute error, over {seeds} seeds\n\n{}\n{}",
-        table(["", "Ours", "Paper"], rows),
-        table(
-            [
-                "Sampling",
-                "Area violated after 36 samples",
-                "Samples at the end, median",
-                "Proved"
-            ],
-            sampling
-        )
+        table(" | Ours | Paper", &comparison),
+        table(header, &sampling)
     );
 
-    let curve = |runs: &[&Training]| {
-        CHECKED_ROUNDS
-            .par_iter()
-            .map(|&round| (3.0 * round as f64, area(runs, round)))
-            .collect::<Vec<_>>()
-    };
-    let lines: Vec<_> = kinds
-        .iter()
-        .map(|(name, runs)| (*name, curve(runs)))
-        .collect();
+    let [_, highest] = extremes(lines[1].1.iter().map(|point| point.1));
     let chart = Chart {
         title: format!("Where the fit exceeds {BOUND}"),
         x: ("Samples", 0.0..120.0),
-        y: (
-            "Part of the square, %",
-            0.0..1.1 * lines[1].1.iter().fold(1.0, |most, point| point.1.max(most)),
-        ),
+        y: ("Part of the square, %", 0.0..1.1 * highest.max(1.0)),
         lines,
         dots: Vec::new(),
         legend: SeriesLabelPosition::UpperRight,
     };
-    let rounds = &trials[0].rejection.rounds;
-    let relaxed = trials[0].rejection.proof.constraints[0].text.as_str();
-    let map = cell_map::draw(
-        rounds,
-        &[0, 3.min(rounds.len() - 1), rounds.len() - 1],
-        relaxed,
-    )?;
+    let map = cell_map::draw(&trials[0].rejection)?;
 
-    let furthest = (0..4)
-        .map(|kind| (mean(errors(kind)) / PAPER[kind] - 1.0).abs())
-        .fold(0.0, f64::max);
+    let miss = |kind| 100.0 * (mean(errors(kind)) / PAPER[kind] - 1.0).abs();
+    let [_, furthest] = extremes((0..4).map(miss));
     Ok(Findings {
         text,
         plots: vec![
@@ -154,11 +107,8 @@ pub fn run(seeds: u64) -> Result<Findings> {
         ],
         targets: vec![
             (
-                format!(
-                    "each error is within 15% of the paper's (the furthest by {:.1}%)",
-                    100.0 * furthest
-                ),
-                furthest <= 0.15,
+                format!("each error is within 15% of the paper's (the furthest by {furthest:.1}%)"),
+                furthest <= 15.0,
             ),
             (
                 "rejection sampling beats random sampling".into(),
@@ -177,19 +127,10 @@ fn trial(seed: u64) -> Result<Trial> {
     let data = Source::rows(&["x1", "x2", "y"], &training);
     let rejection = proved(SPEC, data.clone(), seed)?;
     let random = trained(&format!("{SPEC}paper.sampling = \"random\""), data, seed)?;
-    let error = |model: &Model, rows: &[[f64; 3]]| {
-        mean(
-            rows.iter()
-                .map(|row| (model.value(0, &row[..2]) - row[2]).abs()),
-        )
-    };
-    let (before, after) = (&rejection.rounds[0].model, &rejection.model);
-    let errors = [
-        error(before, &training),
-        error(before, &test),
-        error(after, &training),
-        error(after, &test),
-    ];
+    let errors = [&rejection.rounds[0].model, &rejection.model].map(|model| {
+        let error = |row: &[f64; 3]| (model.value(0, &row[..2]) - row[2]).abs();
+        [&training, &test].map(|rows| mean(rows.iter().map(error)))
+    });
     Ok(Trial {
         errors,
         rejection,
@@ -211,14 +152,13 @@ fn noisy_row(rng: &mut impl Rng) -> [f64; 3] {
 }
 
 fn samples(training: &Training) -> f64 {
-    training
-        .rounds
-        .iter()
-        .map(|round| round.samples.len() as f64)
-        .sum()
+    let rounds = training.rounds.iter();
+    rounds.map(|round| round.samples.len() as f64).sum()
 }
 
-fn violated_percent(model: &Model) -> f64 {
+/// After `round`, or after the last of a shorter run.
+fn violated_percent(run: &Training, round: usize) -> f64 {
+    let model = &run.rounds[round.min(run.rounds.len() - 1)].model;
     let along = |step: usize| (2 * step + 1) as f64 / GRID as f64 - 1.0;
     let exceeds =
         |place: usize| model.value(0, &[along(place / GRID), along(place % GRID)]) > BOUND;

@@ -101,13 +101,3 @@ fn proved(spec: &str, data: Source, seed: u64) -> Result<Training> {
     );
     Ok(training)
 }
-
-/// The enclosures of the final proof, over all constraints.
-fn cells(training: &Training) -> f64 {
-    training
-        .proof
-        .constraints
-        .iter()
-        .map(|outcome| outcome.cells as f64)
-        .sum()
-}

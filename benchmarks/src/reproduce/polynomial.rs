@@ -2,7 +2,7 @@
 
 use super::Findings;
 use crate::plot::{Chart, svg};
-use crate::summary::{median, root_mean_square, table};
+use crate::summary::{extremes, median, root_mean_square, table};
 use anyhow::Result;
 use elm_host_trainer::paper::{Recipe, regress};
 use elm_host_trainer::spec::Solver;
@@ -18,52 +18,27 @@ const TRAINING_POINTS: usize = 280;
 /// Each radius of the noise, and the paper's best error there.
 const RADII: [(f64, f64); 2] = [(0.1, 0.020), (0.3, 0.036)];
 
-struct Method {
-    name: &'static str,
-    recipe: Recipe,
-    /// The inputs are x to the powers from 1 to this.
-    powers: i32,
-    /// The paper's Table 1: error and seconds, for each radius.
-    published: [&'static str; 2],
-}
+/// A name, a recipe, and the highest power of x among the inputs.
+type Method = (&'static str, Recipe, i32);
 
-const fn classic(name: &'static str, solver: Solver, published: [&'static str; 2]) -> Method {
-    Method {
-        name,
-        recipe: Recipe::Classic {
-            neurons: 15,
-            solver,
-        },
-        powers: DEGREE,
-        published,
-    }
+const fn classic(solver: Solver) -> Recipe {
+    let neurons = 15;
+    Recipe::Classic { neurons, solver }
 }
 
 const METHODS: [Method; 6] = [
-    classic(
-        "Pseudoinverse",
-        Solver::Pinv,
-        ["0.020, 0.017 s", "0.066, 0.019 s"],
-    ),
-    classic(
-        "Annealing",
-        Solver::Annealing,
-        ["0.035, 3.7 s", "0.041, 6.7 s"],
-    ),
-    classic("Swarm", Solver::Swarm, ["0.025, 0.40 s", "0.036, 4.3 s"]),
-    classic("Cross-validated ridge", Solver::Qp, ["", ""]),
-    Method {
-        name: "Default",
-        recipe: Recipe::Default,
-        powers: DEGREE,
-        published: ["", ""],
-    },
-    Method {
-        name: "Default, from x alone",
-        recipe: Recipe::Default,
-        powers: 1,
-        published: ["", ""],
-    },
+    ("Pseudoinverse", classic(Solver::Pinv), DEGREE),
+    ("Annealing", classic(Solver::Annealing), DEGREE),
+    ("Swarm", classic(Solver::Swarm), DEGREE),
+    ("Cross-validated ridge", classic(Solver::Qp), DEGREE),
+    ("Default", Recipe::Default, DEGREE),
+    ("Default, from x alone", Recipe::Default, 1),
+];
+/// The paper's Table 1, for the first three methods: error and seconds, for each radius.
+const PUBLISHED: [[&str; 2]; 3] = [
+    ["0.020, 0.017 s", "0.066, 0.019 s"],
+    ["0.035, 3.7 s", "0.041, 6.7 s"],
+    ["0.025, 0.40 s", "0.036, 4.3 s"],
 ];
 /// Places in `METHODS`.
 const DEFAULT: usize = 4;
@@ -80,39 +55,28 @@ struct Point {
 pub fn run(seeds: u64) -> Result<Findings> {
     let (mut lines, mut targets) = (Vec::new(), Vec::new());
     for (side, (radius, best)) in RADII.into_iter().enumerate() {
-        for (place, method) in METHODS.iter().enumerate() {
-            eprintln!("polynomial, r = {radius}: {}", method.name);
+        for (place, method @ (name, ..)) in METHODS.iter().enumerate() {
+            eprintln!("polynomial, r = {radius}: {name}");
             let runs = (0..seeds)
                 .map(|seed| measure(method, radius, seed))
                 .collect::<Result<Vec<_>>>()?;
             let [error, seconds] = [0, 1].map(|kind| median(runs.iter().map(|run| run[kind])));
-            let worst = runs.iter().map(|run| run[0]).fold(0.0, f64::max);
-            lines.push([
-                radius.to_string(),
-                method.name.into(),
-                format!("{error:.4}"),
-                format!("{worst:.3}"),
-                format!("{:.1}", 1e3 * seconds),
-                method.published[side].into(),
-            ]);
+            let [_, worst] = extremes(runs.iter().map(|run| run[0]));
+            let published = PUBLISHED.get(place).map_or("", |row| row[side]);
+            lines.push(format!(
+                "{radius} | {name} | {error:.4} | {worst:.3} | {:.1} | {published}",
+                1e3 * seconds
+            ));
             if place == RIDGE || place == DEFAULT {
-                targets.push((format!("at r = {radius}, \"{}\" is at or below the paper's best, {best:.3} ({error:.4})", method.name), error <= best));
+                let claim = format!("at r = {radius}, \"{name}\" is at or below the paper's best");
+                targets.push((format!("{claim}, {best:.3} ({error:.4})"), error <= best));
             }
         }
     }
+    let header = "r | Method | Median error | Worst error | Median ms | Paper";
     let text = format!(
         "## The noisy polynomial: test RMSE against the clean curve, over {seeds} seeds\n\n{}",
-        table(
-            [
-                "r",
-                "Method",
-                "Median error",
-                "Worst error",
-                "Median ms",
-                "Paper"
-            ],
-            lines
-        )
+        table(header, &lines)
     );
     Ok(Findings {
         text,
@@ -131,11 +95,7 @@ fn points(radius: f64, seed: u64) -> Vec<Point> {
     let curve: Vec<_> = places
         .map(|x| (x, coefficients.iter().fold(0.0, |sum, c| sum * x + c)))
         .collect();
-    let (low, high) = curve
-        .iter()
-        .fold((f64::MAX, f64::MIN), |(low, high), &(_, y)| {
-            (low.min(y), high.max(y))
-        });
+    let [low, high] = extremes(curve.iter().map(|&(_, y)| y));
     let point = |&(x, y): &(f64, f64)| {
         let clean = (y - low) / (high - low);
         Point {
@@ -150,24 +110,12 @@ fn points(radius: f64, seed: u64) -> Vec<Point> {
 }
 
 fn predict(method: &Method, training: &[Point], queries: &[Point], seed: u64) -> Result<Vec<f64>> {
-    let powers = |points: &[Point]| -> Vec<Vec<f64>> {
-        points
-            .iter()
-            .map(|point| {
-                (1..=method.powers)
-                    .map(|power| point.x.powi(power))
-                    .collect()
-            })
-            .collect()
-    };
+    let &(_, recipe, highest) = method;
+    let powers = |point: &Point| (1..=highest).map(|power| point.x.powi(power)).collect();
+    let [inputs, queries]: [Vec<Vec<f64>>; 2] =
+        [training, queries].map(|points| points.iter().map(powers).collect());
     let targets: Vec<f64> = training.iter().map(|point| point.noisy).collect();
-    Ok(regress(
-        method.recipe,
-        &powers(training),
-        &targets,
-        &powers(queries),
-        seed,
-    )?)
+    Ok(regress(recipe, &inputs, &targets, &queries, seed)?)
 }
 
 /// The test error, and the seconds that fitting and predicting took.
@@ -188,18 +136,13 @@ fn chart(radius: f64) -> Result<Chart> {
     let points = points(radius, 0);
     let (training, mut sorted) = (&points[..TRAINING_POINTS], points.clone());
     sorted.sort_by(|a, b| a.x.total_cmp(&b.x));
+    let curve = |values: Vec<f64>| sorted.iter().map(|point| point.x).zip(values).collect();
     let mut lines = Vec::new();
-    for method in DRAWN.map(|place| &METHODS[place]) {
-        let predicted = predict(method, training, &sorted, 0)?;
-        lines.push((
-            method.name,
-            sorted.iter().map(|point| point.x).zip(predicted).collect(),
-        ));
+    for method @ (name, ..) in DRAWN.map(|place| &METHODS[place]) {
+        lines.push((*name, curve(predict(method, training, &sorted, 0)?)));
     }
-    lines.push((
-        "Clean curve",
-        sorted.iter().map(|point| (point.x, point.clean)).collect(),
-    ));
+    let clean = sorted.iter().map(|point| point.clean);
+    lines.push(("Clean curve", curve(clean.collect())));
     Ok(Chart {
         title: format!("Fits to one noisy polynomial, r = {radius}"),
         x: ("x", -1.0..1.0),

@@ -1,67 +1,46 @@
 //! The default beside the paper's method in the paper's robot setting: 300 neurons, α = 1e-5.
 
 use super::segments::{OFF_GRID, PAPER_SETTINGS, SEGMENTS, parse};
-use super::{Findings, cells, proved};
+use super::{Findings, proved};
 use crate::summary::{median, root_mean_square, table};
 use anyhow::Result;
 use elm_host_trainer::example;
+use elm_host_trainer::train::Training;
 
 const SHARED_SETTINGS: &str = "model.keep = \"all\"\nmodel.ridge = 1e-5\n";
 
 pub fn run(seeds: u64) -> Result<Findings> {
     let test = parse(OFF_GRID)?;
     let measure = |settings: &str, seed: u64| -> Result<[f64; 2]> {
-        let training = proved(
-            &SEGMENTS[0].spec(&format!("{SHARED_SETTINGS}{settings}")),
-            example::data(),
-            seed,
-        )?;
-        let model = &training.model;
+        let spec = SEGMENTS[0].spec(&format!("{SHARED_SETTINGS}{settings}"));
+        let Training { model, proof, .. } = proved(&spec, example::data(), seed)?;
+        let cells = proof.constraints.iter().map(|outcome| outcome.cells as f64);
         let errors = test.iter().flat_map(|row| {
             [0, 1, 2].map(|output| model.value(output, &row[1..4]) - row[4 + output])
         });
-        Ok([cells(&training), root_mean_square(errors)])
+        Ok([cells.sum(), root_mean_square(errors)])
     };
-    // The default's cells and error, then the paper's.
-    let mut runs = Vec::new();
+    // The cells and then the error, each of the default and of the paper's method.
+    let line = |name: &str, [cells, paper_cells, error, paper_error]: [f64; 4]| {
+        format!("{name} | {cells:.0} | {paper_cells:.0} | {error:.2} | {paper_error:.2}")
+    };
+    let (mut runs, mut lines) = (Vec::new(), Vec::new());
     for seed in 0..seeds {
         eprintln!("proof cost: seed {seed}");
-        runs.push([measure("", seed)?, measure(PAPER_SETTINGS, seed)?].concat());
+        let (default, paper) = (measure("", seed)?, measure(PAPER_SETTINGS, seed)?);
+        let run = [default[0], paper[0], default[1], paper[1]];
+        lines.push(line(&seed.to_string(), run));
+        runs.push(run);
     }
-    let medians: Vec<f64> = (0..4)
-        .map(|kind| median(runs.iter().map(|run| run[kind])))
-        .collect();
-    let line = |name: String, run: &[f64]| {
-        [
-            name,
-            format!("{:.0}", run[0]),
-            format!("{:.0}", run[2]),
-            format!("{:.2}", run[1]),
-            format!("{:.2}", run[3]),
-        ]
-    };
-    let lines = runs
-        .iter()
-        .enumerate()
-        .map(|(seed, run)| line(seed.to_string(), run))
-        .chain([line("Median".into(), &medians)]);
+    let medians = [0, 1, 2, 3].map(|kind| median(runs.iter().map(|run| run[kind])));
+    lines.push(line("Median", medians));
+    let header = "Seed | Cells, default | Cells, paper | Error, default | Error, paper";
     let text = format!(
         "## Segment 1, 300 neurons, ridge 1e-5: cells of the proof, and test RMSE in mbar\n\n{}",
-        table(
-            [
-                "Seed",
-                "Cells, default",
-                "Cells, paper",
-                "Error, default",
-                "Error, paper"
-            ],
-            lines
-        )
+        table(header, &lines)
     );
-    let (fewer, higher) = (
-        medians[2] / medians[0],
-        100.0 * (medians[1] / medians[3] - 1.0),
-    );
+    let fewer = medians[1] / medians[0];
+    let higher = 100.0 * (medians[2] / medians[3] - 1.0);
     let targets = vec![
         (
             format!("the default needs at most 1/15 of the cells (1/{fewer:.0})"),

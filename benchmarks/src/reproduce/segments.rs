@@ -3,8 +3,9 @@
 use super::perceptron::Perceptron;
 use super::{Findings, proved};
 use crate::summary::{mean, spread, table};
-use anyhow::{Context, Result, ensure};
-use elm_host_trainer::data::Source;
+use anyhow::{Result, ensure};
+use celm_harness::models;
+use elm_host_trainer::data::{Selection, Source, Table};
 use nalgebra::DMatrix;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -54,6 +55,7 @@ pub const SEGMENTS: [Segment; 3] = [
     },
 ];
 
+const COLUMNS: [&str; 7] = ["trial", "l1", "l2", "l3", "p1", "p2", "p3"];
 /// The trial, three lengths and three pressures.
 pub type Row = [f64; 7];
 /// A pressure, by its number, at a row's lengths.
@@ -86,50 +88,35 @@ domain = {{ l1 = {range:?}, l2 = {range:?}, l3 = {range:?} }}
 }
 
 pub fn parse(csv: &str) -> Result<Vec<Row>> {
-    let row = |line: &str| {
-        let numbers = line
-            .split(',')
-            .map(str::parse)
-            .collect::<Result<Vec<f64>, _>>()?;
-        Row::try_from(numbers)
-            .ok()
-            .with_context(|| format!("`{line}` is not seven numbers"))
-    };
-    csv.lines().skip(1).map(row).collect()
+    let mut rows = Vec::new();
+    let source = Source::bytes("segment", csv.as_bytes());
+    Table::open(&source, &Selection::new(COLUMNS))?.read(|block| {
+        rows.extend_from_slice(block.values().as_chunks().0);
+        Ok(())
+    })?;
+    Ok(rows)
 }
 
 pub fn run(seeds: u64) -> Result<Findings> {
     let (mut lines, mut targets) = (Vec::new(), Vec::new());
+    let sixth_trial = parse(OFF_GRID)?;
     for (number, segment) in (1..).zip(&SEGMENTS) {
         let (rows, mut tests) = (parse(segment.csv)?, Vec::new());
-        let off_grid = if number == 1 {
-            parse(OFF_GRID)?
-        } else {
-            Vec::new()
-        };
+        let off_grid = if number == 1 { &sixth_trial[..] } else { &[] };
         for (place, (name, learner)) in LEARNERS.into_iter().enumerate() {
             eprintln!("segment {number}: {name}");
             // The linear model draws nothing.
             let seeds = if place == 0 { 0..1 } else { 0..seeds };
             let errors = seeds
-                .map(|seed| cross_validate(segment, &rows, &off_grid, learner, seed))
+                .map(|seed| cross_validate(segment, &rows, off_grid, learner, seed))
                 .collect::<Result<Vec<_>>>()?;
             let [training, test, between] =
                 [0, 1, 2].map(|kind| spread(errors.iter().map(|errors| errors[kind]), 2));
-            let between = if off_grid.is_empty() {
-                String::new()
-            } else {
-                between
-            };
+            let between = if off_grid.is_empty() { "" } else { &between };
             let published = segment.published.get(place).copied().unwrap_or_default();
-            lines.push([
-                number.to_string(),
-                name.into(),
-                training,
-                test,
-                between,
-                published.into(),
-            ]);
+            lines.push(format!(
+                "{number} | {name} | {training} | {test} | {between} | {published}"
+            ));
             tests.push(mean(errors.iter().map(|errors| errors[1])));
         }
         targets.push((
@@ -137,19 +124,11 @@ pub fn run(seeds: u64) -> Result<Findings> {
             tests[2].max(tests[3]) < tests[0],
         ));
     }
+    let header =
+        "Segment | Model | Training | Test | Off the grid | Paper's robot: training / test";
     let text = format!(
         "## Three simulated segments: mean absolute error in mbar, over {seeds} seeds\n\n{}",
-        table(
-            [
-                "Segment",
-                "Model",
-                "Training",
-                "Test",
-                "Off the grid",
-                "Paper's robot: training / test"
-            ],
-            lines
-        )
+        table(header, &lines)
     );
     Ok(Findings {
         text,
@@ -182,25 +161,15 @@ fn cross_validate(
 }
 
 fn linear(_: &Segment, rows: &[Row], _: u64) -> Result<Fitted> {
-    let design = DMatrix::from_fn(
-        rows.len(),
-        4,
-        |row, term| if term == 0 { 1.0 } else { rows[row][term] },
-    );
-    let pressures = DMatrix::from_fn(rows.len(), 3, |row, output| rows[row][4 + output]);
-    let weights = design
-        .svd(true, true)
-        .solve(&pressures, 0.0)
-        .map_err(anyhow::Error::msg)?;
+    let data = DMatrix::from_row_slice(rows.len(), COLUMNS.len(), rows.as_flattened());
+    let weights = models::plane(&data.remove_column(0))?;
     ensure!(
-        (0..3).all(|axis| weights[(1 + axis, axis)] > 0.0),
+        (0..3).all(|axis| weights[(axis, axis)] > 0.0),
         "the least-squares plane is not monotone"
     );
     Ok(Box::new(move |output, row| {
-        weights[(0, output)]
-            + (1..4)
-                .map(|term| weights[(term, output)] * row[term])
-                .sum::<f64>()
+        let terms = (0..3).map(|input| weights[(input, output)] * row[1 + input]);
+        weights[(3, output)] + terms.sum::<f64>()
     }))
 }
 
@@ -222,7 +191,7 @@ fn perceptron(segment: &Segment, rows: &[Row], seed: u64) -> Result<Fitted> {
 }
 
 fn elm(spec: &str, rows: &[Row], seed: u64) -> Result<Fitted> {
-    let data = Source::rows(&["trial", "l1", "l2", "l3", "p1", "p2", "p3"], rows);
+    let data = Source::rows(&COLUMNS, rows);
     let model = proved(spec, data, seed)?.model;
     Ok(Box::new(move |output, row| model.value(output, &row[1..4])))
 }

@@ -2,7 +2,7 @@
 
 mod table;
 
-use crate::summary;
+use crate::summary::{self, extremes};
 use anyhow::{Context, Result, ensure};
 use elm_host_trainer::data::Source;
 use elm_host_trainer::score::score;
@@ -107,24 +107,18 @@ fn score_task(task: &Path, args: &Args) -> Result<(serde_json::Value, bool)> {
         .map(|seed| Run::new(&spec, &test, seed))
         .collect::<Result<Vec<_>>>()?;
     let bytes = median(&runs, |run| run.training.model.flash_bytes() as f64);
-    let table = (!args.no_table).then(|| {
-        table::test_error(
-            &spec,
-            runs[0].training.model.domain(),
-            bytes as usize,
-            &test,
-        )
-    });
-    let table = table.transpose()?.flatten();
+    let domain = runs[0].training.model.domain();
+    let table = match args.no_table {
+        true => None,
+        false => table::test_error(&spec, domain, bytes as usize, &test)?,
+    };
     let successes = runs.iter().filter(|run| run.training.succeeded()).count();
     if !args.json {
-        let errors = || runs.iter().map(|run| run.test_error);
+        let [best, worst] = extremes(runs.iter().map(|run| run.test_error)).map(four_digits);
         println!(
-            "| {name} | {successes} of {} | {} | {} to {} | {} | {} | {bytes} | {:.4}% | {:.2} | {} |",
+            "| {name} | {successes} of {} | {} | {best} to {worst} | {} | {} | {bytes} | {:.4}% | {:.2} | {} |",
             runs.len(),
             four_digits(median(&runs, |run| run.test_error)),
-            four_digits(errors().fold(f64::NAN, f64::min)),
-            four_digits(errors().fold(f64::NAN, f64::max)),
             four_digits(median(&runs, Run::held_out_error)),
             median(&runs, |run| run.training.model.neurons() as f64),
             100.0 * runs.iter().map(|run| run.rounding).fold(f64::NAN, f64::max),

@@ -105,93 +105,59 @@ impl Grid {
             for second in first..self.0.len() {
                 let (a, b) = (self.stride(first), self.stride(second));
                 let fits = |entry: &usize| entry / b % self.0[second] + 1 < self.0[second];
-                for entry in self
-                    .starts(first, 1 + usize::from(first == second))
-                    .filter(fits)
-                {
-                    add_square(
-                        &mut matrix,
-                        &[
-                            (entry, 1.0),
-                            (entry + a, -1.0),
-                            (entry + b, -1.0),
-                            (entry + a + b, 1.0),
-                        ],
-                    );
+                let steps = 1 + usize::from(first == second);
+                for entry in self.starts(first, steps).filter(fits) {
+                    let terms = [(0, 1.0), (a, -1.0), (b, -1.0), (a + b, 1.0)];
+                    add_square(&mut matrix, &terms.map(|(step, sign)| (entry + step, sign)));
                 }
             }
         }
         matrix
     }
 
-    fn normal_equations<'a>(
-        &self,
-        rows: impl Iterator<Item = &'a Row>,
-        outputs: usize,
-    ) -> (DMatrix<f64>, DMatrix<f64>) {
-        let (mut gram, mut cross) = (
-            DMatrix::zeros(self.entries(), self.entries()),
-            DMatrix::zeros(self.entries(), outputs),
-        );
+    fn normal_equations(&self, rows: &[&Row], outputs: usize) -> [DMatrix<f64>; 2] {
+        let [mut gram, mut cross] =
+            [self.entries(), outputs].map(|columns| DMatrix::zeros(self.entries(), columns));
         for row in rows {
             let corners = self.corners(&row.place);
             add_square(&mut gram, &corners);
             for (output, value) in row.outputs.iter().enumerate() {
-                corners
-                    .iter()
-                    .for_each(|&(entry, share)| cross[(entry, output)] += share * value);
+                for &(entry, share) in &corners {
+                    cross[(entry, output)] += share * value;
+                }
             }
         }
-        (gram, cross)
+        [gram, cross]
     }
 
-    fn squared_errors<'a>(
-        &self,
-        entries: &DMatrix<f64>,
-        rows: impl Iterator<Item = &'a Row>,
-    ) -> f64 {
-        let of_row = |row: &Row| -> f64 {
-            let corners = self.corners(&row.place);
-            let at = |output| {
-                corners
-                    .iter()
-                    .map(|&(entry, share)| share * entries[(entry, output)])
-                    .sum::<f64>()
-            };
-            row.outputs
-                .iter()
-                .enumerate()
-                .map(|(output, value)| (at(output) - value).powi(2))
-                .sum()
+    fn squared_error(&self, entries: &DMatrix<f64>, row: &Row) -> f64 {
+        let corners = self.corners(&row.place);
+        let square = |(output, value): (usize, &f64)| {
+            let term = |&(entry, share): &(usize, f64)| share * entries[(entry, output)];
+            (corners.iter().map(term).sum::<f64>() - value).powi(2)
         };
-        rows.map(of_row).sum()
+        row.outputs.iter().enumerate().map(square).sum()
     }
 
     /// The best smoothing by cross-validation, after its error.
     fn validate(&self, rows: &[Row]) -> (f64, f64) {
-        let (mut errors, bends) = ([0.0; SMOOTHINGS.len()], self.bends());
+        let (mut errors, bends) = (SMOOTHINGS.map(|smoothing| (0.0, smoothing)), self.bends());
         for fold in 0..FOLDS {
-            let (gram, cross) = self.normal_equations(
-                rows.iter().filter(|row| row.fold != fold),
-                rows[0].outputs.len(),
-            );
-            for (error, smoothing) in errors.iter_mut().zip(SMOOTHINGS) {
-                *error += (&gram + &bends * smoothing)
-                    .cholesky()
-                    .map_or(f64::INFINITY, |factor| {
-                        self.squared_errors(
-                            &factor.solve(&cross),
-                            rows.iter().filter(|row| row.fold == fold),
-                        )
-                    });
+            let (held_out, kept): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.fold == fold);
+            let [gram, cross] = self.normal_equations(&kept, rows[0].outputs.len());
+            for (error, smoothing) in &mut errors {
+                let factor = (&gram + &bends * *smoothing).cholesky();
+                *error += factor.map_or(f64::INFINITY, |factor| {
+                    let entries = factor.solve(&cross);
+                    held_out
+                        .iter()
+                        .map(|row| self.squared_error(&entries, row))
+                        .sum()
+                });
             }
         }
-        errors
-            .into_iter()
-            .zip(SMOOTHINGS)
-            .fold((f64::INFINITY, 1.0), |best, next| {
-                if next.0 < best.0 { next } else { best }
-            })
+        let lower = |best: (f64, f64), next: (f64, f64)| if next.0 < best.0 { next } else { best };
+        errors.into_iter().fold((f64::INFINITY, 1.0), lower)
     }
 }
 
@@ -209,22 +175,13 @@ fn add_square(matrix: &mut DMatrix<f64>, terms: &[(usize, f64)]) {
 fn orderings(spec: &Spec, grid: &Grid, output: &str) -> Result<Vec<[usize; 2]>> {
     let mut pairs = Vec::new();
     for (input, name) in spec.inputs.iter().enumerate() {
-        for (shape, is_rising) in [("increasing", true), ("decreasing", false)] {
+        let next = grid.stride(input);
+        for (shape, steps) in [("increasing", [0, next]), ("decreasing", [next, 0])] {
             let text = format!("{shape}({}, {})", quote_name(output), quote_name(name));
             let wanted = Constraint::parse(&text, &spec.inputs, &spec.outputs)?;
-            if spec
-                .constraints
-                .iter()
-                .any(|constraint| constraint.implies(&wanted))
-            {
-                let next = grid.stride(input);
-                pairs.extend(grid.starts(input, 1).map(|entry| {
-                    if is_rising {
-                        [entry, entry + next]
-                    } else {
-                        [entry + next, entry]
-                    }
-                }));
+            if spec.constraints.iter().any(|each| each.implies(&wanted)) {
+                let pair = |entry| steps.map(|step| entry + step);
+                pairs.extend(grid.starts(input, 1).map(pair));
             }
         }
     }
@@ -272,13 +229,11 @@ pub fn test_error(
     let Some(((_, smoothing), grid)) = validated.min_by(|a, b| a.0.0.total_cmp(&b.0.0)) else {
         return Ok(None);
     };
-    let (gram, cross) = grid.normal_equations(rows.iter(), outputs);
-    let Some(inverse) = (gram + grid.bends() * smoothing)
-        .cholesky()
-        .map(|factor| factor.inverse())
-    else {
+    let [gram, cross] = grid.normal_equations(&Vec::from_iter(&rows), outputs);
+    let Some(factor) = (gram + grid.bends() * smoothing).cholesky() else {
         return Ok(None);
     };
+    let inverse = factor.inverse();
     let mut entries = &inverse * cross;
     for (output, name) in spec.outputs.iter().enumerate() {
         let mut column = entries.column(output).into_owned();
@@ -288,9 +243,11 @@ pub fn test_error(
     let mut ungrouped = spec.clone();
     ungrouped.group = None;
     let test = read(&ungrouped, Some(test), domain)?;
-    Ok(Some(
-        (grid.squared_errors(&entries, test.iter()) / (test.len() * outputs) as f64).sqrt(),
-    ))
+    let squares: f64 = test
+        .iter()
+        .map(|row| grid.squared_error(&entries, row))
+        .sum();
+    Ok(Some((squares / (test.len() * outputs) as f64).sqrt()))
 }
 
 #[cfg(test)]
