@@ -3,8 +3,7 @@
 use anyhow::{Context, Result};
 use celm_harness::{cargo, output, root, run as run_to_success};
 use std::fs::File;
-use std::path::Path;
-use std::process::{Child, Command};
+use std::process::Command;
 
 const TARGETS: [&str; 5] = ["spec", "constraint", "csv", "model", "frame"];
 
@@ -50,19 +49,21 @@ pub fn run(args: &Args) -> Result<()> {
     let binaries = folder.join("target").join(host.trim()).join("release");
     run_to_success(Command::new(binaries.join("celm-fuzz")).current_dir(&folder))?;
 
-    let is_chosen =
-        |name: &&str| args.targets.is_empty() || args.targets.iter().any(|each| each == name);
-    let start = |name| {
-        Ok((
-            name,
-            start(&binaries.join(name), &folder, name, args.seconds)?,
-        ))
-    };
-    let running = TARGETS
-        .into_iter()
-        .filter(is_chosen)
-        .map(start)
-        .collect::<Result<Vec<_>>>()?;
+    std::fs::create_dir_all(folder.join("artifacts"))?;
+    let log = |name| folder.join(format!("artifacts/{name}.log"));
+    let mut running = Vec::new();
+    for name in TARGETS {
+        if args.targets.is_empty() || args.targets.iter().any(|each| each == name) {
+            let binary = binaries.join(name);
+            let mut fuzzer = Command::new(&binary);
+            fuzzer.current_dir(&folder).stderr(File::create(log(name))?);
+            fuzzer.arg(format!("corpus/{name}")).args(LIMITS);
+            fuzzer.arg(format!("-max_total_time={}", args.seconds));
+            fuzzer.arg(format!("-artifact_prefix=artifacts/{name}-"));
+            let cannot_start = || format!("cannot start {}", binary.display());
+            running.push((name, fuzzer.spawn().with_context(cannot_start)?));
+        }
+    }
     eprintln!(
         "Fuzzing for {} s; the logs are in fuzz/artifacts",
         args.seconds
@@ -70,7 +71,7 @@ pub fn run(args: &Args) -> Result<()> {
     let mut failed = Vec::new();
     for (name, mut child) in running {
         let status = child.wait()?;
-        let log = std::fs::read(folder.join(format!("artifacts/{name}.log")))?;
+        let log = std::fs::read(log(name))?;
         let log = String::from_utf8_lossy(&log);
         // For example "Done 123 runs in 601 second(s)".
         match log
@@ -91,21 +92,4 @@ pub fn run(args: &Args) -> Result<()> {
         failed.join(", ")
     );
     Ok(())
-}
-
-fn start(binary: &Path, folder: &Path, name: &str, seconds: u32) -> Result<Child> {
-    std::fs::create_dir_all(folder.join("artifacts"))?;
-    let log = File::create(folder.join(format!("artifacts/{name}.log")))?;
-    let mut command = Command::new(binary);
-    command
-        .current_dir(folder)
-        .arg(format!("corpus/{name}"))
-        .args(LIMITS);
-    command
-        .arg(format!("-max_total_time={seconds}"))
-        .arg(format!("-artifact_prefix=artifacts/{name}-"));
-    command
-        .stderr(log)
-        .spawn()
-        .with_context(|| format!("cannot start {}", binary.display()))
 }
