@@ -30,6 +30,8 @@ pub struct ModelSettings {
     pub method: Method,
     /// How the read-out is computed.
     pub solver: Solver,
+    /// What the fit makes small.
+    pub loss: Loss,
 }
 
 impl Default for ModelSettings {
@@ -43,6 +45,7 @@ impl Default for ModelSettings {
             activation: Activation::Table,
             method: Method::Default,
             solver: Solver::Qp,
+            loss: Loss::Squared,
         }
     }
 }
@@ -81,6 +84,20 @@ pub enum Solver {
     Annealing,
     /// Particle swarm optimisation.
     Swarm,
+}
+
+/// What the fit makes small.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Loss {
+    /// The sum of squared errors.
+    Squared,
+    /// The same, but outliers count for little.
+    Robust,
+    /// The sum of squared errors, each divided by the size of its measured value.
+    Relative,
+    /// The largest error.
+    Worst,
 }
 
 /// The `[paper]` table. The defaults are the paper's.
@@ -124,6 +141,8 @@ pub enum Sampling {
 pub struct ProofSettings {
     /// Relaxes each bound if positive, and is a safety margin if negative.
     pub tolerance: f64,
+    /// `tolerance = "auto"`: relaxes only the constraints that leave no room. `tolerance` is then 0.
+    pub auto_tolerance: bool,
     /// `time_limit_s`, after which the verdict is `undecided`.
     pub time_limit: Duration,
 }
@@ -132,6 +151,7 @@ impl Default for ProofSettings {
     fn default() -> Self {
         Self {
             tolerance: 0.0,
+            auto_tolerance: false,
             time_limit: Duration::from_secs(60),
         }
     }

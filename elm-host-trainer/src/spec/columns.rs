@@ -4,7 +4,7 @@ use super::keys::misplaced;
 use celm_base::error::{Result, nearest};
 use celm_base::text::excerpt;
 use celm_base::toml::Item;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) fn name(item: &Item<'_>) -> Result<String> {
     let name = item.text()?;
@@ -50,8 +50,28 @@ pub(super) fn names(list: &Item<'_>, limit: usize, inputs: &[String]) -> Result<
     Ok(names)
 }
 
+/// The name of the column of row weights, which has no other job.
+pub(super) fn weight(
+    item: &Item<'_>,
+    measured: &[String],
+    group: Option<&String>,
+) -> Result<String> {
+    let name = name(item)?;
+    if measured.contains(&name) || group == Some(&name) {
+        return Err(item.error(format!(
+            "`{}` is already an input, an output or the group\nhelp: give the weights a column of their own",
+            excerpt(&name)
+        )));
+    }
+    Ok(name)
+}
+
 /// The entries of `table`, each of whose keys must be one of `names`, which are `what`.
-fn keyed_by<'a>(table: Option<&Item<'a>>, names: &[String], what: &str) -> Result<Vec<Item<'a>>> {
+pub(super) fn keyed_by<'a>(
+    table: Option<&Item<'a>>,
+    names: &[String],
+    what: &str,
+) -> Result<Vec<Item<'a>>> {
     let Some(table) = table else {
         return Ok(Vec::new());
     };
@@ -90,7 +110,7 @@ pub(super) fn headers(
         }
         header => Ok((entry.key.to_owned(), header.to_owned())),
     };
-    keyed_by(table, names, "an input, an output or the group")?
+    keyed_by(table, names, "an input, an output, the group or the weight")?
         .iter()
         .map(header)
         .collect()
@@ -136,6 +156,32 @@ pub(super) fn domain(
             .transpose()
     };
     inputs.iter().map(of_input).collect()
+}
+
+/// `names` starts with the inputs, in the order of `domain`.
+pub(super) fn log_scaled(
+    table: Option<&Item<'_>>,
+    names: &[String],
+    domain: &[Option<[f64; 2]>],
+) -> Result<BTreeSet<String>> {
+    let mut logarithmic = BTreeSet::new();
+    for entry in keyed_by(table, names, "an input or an output")? {
+        if !entry.choice(&[("log", true), ("linear", false)])? {
+            continue;
+        }
+        let given = names
+            .iter()
+            .zip(domain)
+            .find(|(name, _)| *name == entry.key);
+        if given.is_some_and(|(_, range)| range.is_some_and(|[low, _]| low <= 0.0)) {
+            return Err(entry.error(format!(
+                "a log scale needs positive values, but the [domain] of `{}` does not start above 0",
+                excerpt(entry.key)
+            )));
+        }
+        logarithmic.insert(entry.key.to_owned());
+    }
+    Ok(logarithmic)
 }
 
 fn range(entry: &Item<'_>) -> Result<[f64; 2]> {

@@ -18,13 +18,15 @@
 //! # Ok::<(), elm_host_trainer::Error>(())
 //! ```
 
+mod accept;
 mod columns;
 mod keys;
 mod parse;
 mod sections;
 
+pub use accept::ErrorLimits;
 pub use celm_fit::settings::{
-    Keep, Method, ModelSettings, PaperSettings, ProofSettings, Sampling, Solver,
+    Keep, Loss, Method, ModelSettings, PaperSettings, ProofSettings, Sampling, Solver,
 };
 
 use crate::data::{Format, Selection, Source, Table};
@@ -33,7 +35,7 @@ use celm_base::text::decode_whole;
 use celm_proof::constraint::Constraint;
 use elm_embedded::format::{MAX_CONSTRAINTS, MAX_INPUTS, MAX_NEURONS, MAX_OUTPUTS};
 use sha2::{Digest, Sha256};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::Path;
 
@@ -46,12 +48,16 @@ pub const MAX_SPEC_BYTES: usize = 1 << 20;
 pub struct Spec {
     /// The data, found from the spec's folder. `None` leaves it to the caller.
     pub data: Option<Source>,
+    /// Rows that are scored and never fitted, found from the spec's folder.
+    pub test: Option<Source>,
     /// The names of the inputs.
     pub inputs: Vec<String>,
     /// The names of the outputs.
     pub outputs: Vec<String>,
     /// The column whose equal labels keep rows in one fold of the cross-validation.
     pub group: Option<String>,
+    /// The column of row weights.
+    pub weight: Option<String>,
     /// What must be proved.
     pub constraints: Vec<Constraint>,
     /// The header in the data, for each name that differs from it.
@@ -60,6 +66,10 @@ pub struct Spec {
     pub units: BTreeMap<String, String>,
     /// For each input, its least and greatest value. `None` stands for the data's range.
     pub domain: Vec<Option<[f64; 2]>>,
+    /// The inputs and outputs that `[scale]` makes logarithmic.
+    pub log_scaled: BTreeSet<String>,
+    /// The largest acceptable errors, by output: on `test`, or else on held-out rows.
+    pub accept: BTreeMap<String, ErrorLimits>,
     /// The network and how it is fitted.
     pub model: ModelSettings,
     /// Settings of [`Method::Paper`].

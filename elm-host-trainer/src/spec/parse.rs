@@ -1,7 +1,7 @@
 //! The top level of a spec.
 
 use super::keys::Section;
-use super::{MAX_CONSTRAINTS, MAX_INPUTS, MAX_OUTPUTS, Spec, columns, sections};
+use super::{MAX_CONSTRAINTS, MAX_INPUTS, MAX_OUTPUTS, Spec, accept, columns, sections};
 use crate::data::Source;
 use celm_base::error::{Error, ErrorKind, Result};
 use celm_base::toml::{Document, Item};
@@ -32,13 +32,21 @@ pub(super) fn spec(document: &Document<'_>, folder: &Path, sha256: String) -> Re
     let outputs = columns::names(required("outputs")?, MAX_OUTPUTS, &inputs)?;
     let group = top.get("group").map(columns::name).transpose()?;
     let measured = [&inputs[..], &outputs].concat();
-    let named = [&measured[..], group.as_slice()].concat();
+    let weight = top
+        .get("weight")
+        .map(|item| columns::weight(item, &measured, group.as_ref()));
+    let weight = weight.transpose()?;
+    let named = [&measured[..], group.as_slice(), weight.as_slice()].concat();
+    let domain = columns::domain(top.get("domain"), &inputs, &outputs)?;
+    let source = |key| top.get(key).map(|item| data(item, folder)).transpose();
     let spec = Spec {
-        data: top.get("data").map(|item| data(item, folder)).transpose()?,
+        data: source("data")?,
+        test: source("test")?,
         constraints: constraints(top.get("constraints"), &inputs, &outputs)?,
         columns: columns::headers(top.get("columns"), &named)?,
         units: columns::units(top.get("units"), &measured)?,
-        domain: columns::domain(top.get("domain"), &inputs, &outputs)?,
+        log_scaled: columns::log_scaled(top.get("scale"), &measured, &domain)?,
+        accept: accept::limits(top.get("accept"), &outputs)?,
         model: sections::model(&model)?,
         paper: sections::paper(&paper)?,
         proof: sections::proof(&proof)?,
@@ -46,6 +54,8 @@ pub(super) fn spec(document: &Document<'_>, folder: &Path, sha256: String) -> Re
         inputs,
         outputs,
         group,
+        weight,
+        domain,
         sha256,
         name: document.name.to_owned(),
     };

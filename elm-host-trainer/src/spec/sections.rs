@@ -2,7 +2,8 @@
 
 use super::keys::Section;
 use super::{
-    Keep, MAX_NEURONS, Method, ModelSettings, PaperSettings, ProofSettings, Sampling, Solver, Spec,
+    Keep, Loss, MAX_NEURONS, Method, ModelSettings, PaperSettings, ProofSettings, Sampling, Solver,
+    Spec,
 };
 use crate::data::Format;
 use celm_base::error::{Error, Result};
@@ -59,6 +60,14 @@ pub(super) fn model(section: &Section<'_>) -> Result<ModelSettings> {
             ("swarm", Solver::Swarm),
         ])
     })?;
+    section.set("loss", &mut model.loss, |item| {
+        item.choice(&[
+            ("squared", Loss::Squared),
+            ("robust", Loss::Robust),
+            ("relative", Loss::Relative),
+            ("worst", Loss::Worst),
+        ])
+    })?;
     Ok(model)
 }
 
@@ -87,11 +96,16 @@ pub(super) fn paper(section: &Section<'_>) -> Result<PaperSettings> {
 
 pub(super) fn proof(section: &Section<'_>) -> Result<ProofSettings> {
     let mut proof = ProofSettings::default();
-    section.set("tolerance", &mut proof.tolerance, |item| {
-        item.number("a number that an f32 can hold", |tolerance| {
-            tolerance.abs() <= f64::from(f32::MAX)
-        })
-    })?;
+    match section.get("tolerance") {
+        Some(item) if item.is("auto") => proof.auto_tolerance = true,
+        Some(item) => {
+            proof.tolerance = item
+                .number("a number that an f32 can hold, or \"auto\"", |tolerance| {
+                    tolerance.abs() <= f64::from(f32::MAX)
+                })?;
+        }
+        None => {}
+    }
     section.set("time_limit_s", &mut proof.time_limit, |item| {
         let seconds = item.number("a number of seconds, 0 or more", |seconds| seconds >= 0.0)?;
         Ok(Duration::from_secs_f64(
@@ -181,6 +195,16 @@ pub(super) fn refuse_contradictions(
         "ridge",
         other_solver && settings.ridge.is_some_and(|ridge| ridge > 0.0),
         "only `solver = \"qp\"` has a ridge\nhelp: remove `ridge` or `solver`",
+    )?;
+    refuse(
+        "loss",
+        settings.loss != Loss::Squared && is_paper,
+        "`method = \"paper\"` has only the squared loss\nhelp: remove `loss` or `method`",
+    )?;
+    refuse(
+        "loss",
+        settings.loss != Loss::Squared && other_solver,
+        "only `solver = \"qp\"` has a choice of loss\nhelp: remove `loss` or `solver`",
     )?;
     refuse(
         "method",
