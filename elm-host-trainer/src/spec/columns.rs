@@ -110,10 +110,14 @@ pub(super) fn headers(
         }
         header => Ok((entry.key.to_owned(), header.to_owned())),
     };
-    keyed_by(table, names, "an input, an output, the group or the weight")?
-        .iter()
-        .map(header)
-        .collect()
+    keyed_by(
+        table,
+        names,
+        "an input, an output or the group, nor the `weight`",
+    )?
+    .iter()
+    .map(header)
+    .collect()
 }
 
 pub(super) fn units(
