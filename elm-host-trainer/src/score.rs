@@ -96,7 +96,11 @@ pub fn score(model: &Model, data: &Source, format: &Format) -> Result<Score> {
         .iter()
         .chain(model.outputs())
         .fold(Selection::default(), add);
-    let table = Table::open(data, &selection.format(format))?;
+    score_table(model, &Table::open(data, &selection.format(format))?, data)
+}
+
+/// `table` has the model's inputs and then its outputs, from `data`.
+pub(crate) fn score_table(model: &Model, table: &Table, data: &Source) -> Result<Score> {
     let predictor = Predictor::new(model)?;
     let (mut clamped, mut totals) = (0, vec![Totals::default(); model.outputs().len()]);
     let summary = table.map_fold(

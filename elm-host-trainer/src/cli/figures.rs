@@ -1,6 +1,7 @@
 //! Quantities, points and tables for people to read.
 
-use celm_base::number::{at_most, enclosure, exact, exact_f32, within};
+use celm_base::number::{at_most, digits, enclosure, exact, exact_f32, within};
+use elm_host_trainer::score::Score;
 use elm_host_trainer::{Column, ErrorBound, Model};
 
 pub fn with_unit(number: String, column: &Column) -> String {
@@ -98,4 +99,19 @@ pub fn outputs_table(model: &Model, bound: Option<&ErrorBound>) -> String {
         "on slopes, by input",
     ];
     table(&titles[..if bound.is_some() { 4 } else { 2 }], rows)
+}
+
+pub fn score_table(model: &Model, score: &Score) -> String {
+    let outputs = model.outputs().iter().zip(&score.outputs);
+    let rows = outputs.map(|(output, errors)| {
+        let [rms, mean, worst] =
+            [errors.rmse, errors.mean_absolute, errors.worst].map(|error| digits(error, 4));
+        vec![
+            label(output),
+            rms,
+            mean,
+            format!("{worst} on line {}", errors.worst_line),
+        ]
+    });
+    table(&["output", "RMSE", "mean absolute", "worst"], rows)
 }

@@ -8,6 +8,7 @@ mod interrupt;
 mod model;
 mod predict;
 mod progress;
+mod summary;
 mod terminal;
 mod train;
 mod verdict;
@@ -29,7 +30,7 @@ Examples:
   celm predict out/model.celm new.csv --jacobian
 
 Exit status:
-  0  proved, or done       1  refuted or infeasible
+  0  proved, or done       1  refuted, infeasible or not accepted
   2  bad input or usage    3  undecided";
 
 /// Fits small networks to data, proves constraints on them, and runs them on microcontrollers

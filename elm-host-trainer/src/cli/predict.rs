@@ -1,7 +1,7 @@
 //! `celm predict` and `celm score`.
 
 use super::data_flags::DataFlags;
-use super::figures::{label, table};
+use super::figures::score_table;
 use super::terminal;
 use super::{Outcome, model, progress};
 use celm_base::number::{counted, digits};
@@ -83,24 +83,10 @@ pub fn score(args: &ScoreArgs) -> Outcome {
         terminal::print_json(&score)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let about = |error| digits(error, 4);
-    let rows = model
-        .outputs()
-        .iter()
-        .zip(&score.outputs)
-        .map(|(output, errors)| {
-            let worst = format!("{} on line {}", about(errors.worst), errors.worst_line);
-            vec![
-                label(output),
-                about(errors.rmse),
-                about(errors.mean_absolute),
-                worst,
-            ]
-        });
-    let table = table(&["output", "RMSE", "mean absolute", "worst"], rows);
+    let table = score_table(&model, &score);
     let mut text = format!("Errors on {}\n{table}", counted(score.rows, "row"));
     if score.outputs.len() > 1 {
-        text += &format!("RMSE over all outputs: {}\n", about(score.rmse));
+        text += &format!("RMSE over all outputs: {}\n", digits(score.rmse, 4));
     }
     terminal::print(&text)?;
     Ok(ExitCode::SUCCESS)

@@ -1,14 +1,13 @@
 //! `celm train`, and `celm` alone.
 
 use super::data_flags::DataFlags;
-use super::figures::{label, outputs_table, table};
+use super::summary::summary;
 use super::terminal::{self, BOLD, typed};
-use super::{Outcome, interrupt, progress, verdict};
-use celm_base::number::{about, counted};
+use super::{Outcome, interrupt, progress};
 use elm_host_trainer::data::Source;
 use elm_host_trainer::spec::Spec;
 use elm_host_trainer::train::{Phase, Saved, TrainOptions, Training, train};
-use elm_host_trainer::{Model, Verdict, example, report};
+use elm_host_trainer::{Model, example, report};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -16,8 +15,8 @@ const OUT: &str = "out";
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-Writes DIR/model.celm and DIR/report.html. A failed run leaves both alone, and writes
-DIR/report.failed.html.
+Writes DIR/model.celm and DIR/report.html. A run that is not proved, or misses a limit under
+[accept], leaves both alone and writes DIR/report.failed.html.
 
 Examples:
   celm train spec.toml
@@ -55,7 +54,7 @@ pub fn run(args: &Args) -> Outcome {
     } else {
         terminal::print(&summary(&training, &saved))?;
     }
-    Ok(ExitCode::from(training.proof.verdict.exit_code()))
+    Ok(ExitCode::from(training.exit_code()))
 }
 
 pub fn run_example() -> Outcome {
@@ -93,7 +92,7 @@ pub fn run_example() -> Outcome {
         );
     }
     terminal::print(&text)?;
-    Ok(ExitCode::from(training.proof.verdict.exit_code()))
+    Ok(ExitCode::from(training.exit_code()))
 }
 
 /// Someone who types `celm` in search of help must not lose the model that they trained.
@@ -132,53 +131,10 @@ fn train_and_save(
         train(spec, &options)
     })?;
     terminal::account_for(&training.data);
+    if let Some(test) = &training.test {
+        terminal::account_for(&test.data);
+    }
     training.warnings.iter().for_each(terminal::warn);
     let saved = interrupt::deferred(|| training.save(out))?;
     Ok((training, saved))
-}
-
-fn summary(training: &Training, saved: &Saved) -> String {
-    let (proof, model) = (&training.proof, &training.model);
-    let mut text = verdict::headline(proof, true) + &verdict::constraints(proof, model);
-    if proof.verdict != Verdict::Infeasible {
-        text += &errors(training);
-    }
-    let report = saved.report.display();
-    let Some(path) = &saved.model else {
-        return text + &format!("\nNo model was written. {report} shows where it failed.\n");
-    };
-    text += &format!(
-        "\n{BOLD}On the device, in f32{BOLD:#}\n{}",
-        outputs_table(model, proof.error_bound.as_ref())
-    );
-    let (neurons, flash) = (
-        counted(model.neurons(), "neuron"),
-        counted(model.flash_bytes(), "byte"),
-    );
-    text + &format!(
-        "\nWrote {} ({neurons}, {flash} of flash) and {report}\n",
-        path.display()
-    )
-}
-
-fn errors(training: &Training) -> String {
-    let rows = training
-        .model
-        .outputs()
-        .iter()
-        .zip(&training.errors)
-        .map(|(output, errors)| {
-            let figures = [errors.held_out, errors.unconstrained, errors.linear].map(about);
-            std::iter::once(label(output)).chain(figures).collect()
-        });
-    let fit = if training.succeeded() {
-        "this model"
-    } else {
-        "last candidate"
-    };
-    let table = table(&["output", fit, "unconstrained fit", "linear fit"], rows);
-    format!(
-        "\n{BOLD}RMS error{BOLD:#} on {}\n{table}",
-        training.validation
-    )
 }

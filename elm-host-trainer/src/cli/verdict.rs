@@ -1,13 +1,15 @@
 //! A proof's outcome in words, with what to do about a failure.
 
 use super::figures::{exact_point, rough_point};
-use super::terminal::{BAD, BOLD, DOUBTFUL, GOOD};
+use super::terminal::{BAD, BOLD, DOUBTFUL};
+use anstyle::Style;
 use celm_base::number::{about, counted};
 use elm_host_trainer::{ConstraintOutcome, Model, Proof, Verdict};
 
-fn styled(verdict: Verdict, width: usize) -> String {
+/// `success` is the style of a proof that went through: a poor fit is never green.
+fn styled(verdict: Verdict, success: Style, width: usize) -> String {
     let style = match verdict {
-        Verdict::Proved | Verdict::Unconstrained => GOOD,
+        Verdict::Proved | Verdict::Unconstrained => success,
         Verdict::Refuted | Verdict::Infeasible => BAD,
         _ => DOUBTFUL,
     };
@@ -15,7 +17,7 @@ fn styled(verdict: Verdict, width: usize) -> String {
 }
 
 /// The verdict and what it means. `is_training` says whose the model is, which decides the advice.
-pub fn headline(proof: &Proof, is_training: bool) -> String {
+pub fn headline(proof: &Proof, success: Style, is_training: bool) -> String {
     let total = counted(proof.constraints.len(), "constraint");
     let count = |verdict| {
         proof
@@ -39,7 +41,7 @@ pub fn headline(proof: &Proof, is_training: bool) -> String {
         Verdict::Infeasible => "no model of this kind can meet the constraints".into(),
         _ => "the proof could be neither finished nor refuted".into(),
     };
-    let mut text = format!("{}: {meaning}.\n", styled(proof.verdict, 0));
+    let mut text = format!("{}: {meaning}.\n", styled(proof.verdict, success, 0));
     if !proof.conflict.is_empty() {
         text += match proof.conflict.len() {
             1 => "This one cannot be met. Loosen it, or limit it with `where`:\n",
@@ -72,7 +74,7 @@ pub fn headline(proof: &Proof, is_training: bool) -> String {
 }
 
 /// Each constraint's verdict, and below it the details.
-pub fn constraints(proof: &Proof, model: &Model) -> String {
+pub fn constraints(proof: &Proof, model: &Model, success: Style) -> String {
     // With no model to speak of, the conflict says it all.
     if proof.constraints.is_empty() || proof.verdict == Verdict::Infeasible {
         return String::new();
@@ -85,7 +87,11 @@ pub fn constraints(proof: &Proof, model: &Model) -> String {
         .unwrap_or(0);
     let mut text = format!("\n{BOLD}Constraints{BOLD:#}\n");
     for outcome in &proof.constraints {
-        text += &format!("  {}  {}\n", styled(outcome.verdict, width), outcome.text);
+        text += &format!(
+            "  {}  {}\n",
+            styled(outcome.verdict, success, width),
+            outcome.text
+        );
         text.extend(
             details(outcome, proof, model)
                 .iter()

@@ -1,7 +1,7 @@
 //! `celm verify`.
 
 use super::figures::outputs_table;
-use super::terminal::{self, BOLD};
+use super::terminal::{self, BOLD, GOOD};
 use super::{Outcome, progress, verdict};
 use elm_host_trainer::{Model, VerifyOptions, verify};
 use std::path::PathBuf;
@@ -53,7 +53,8 @@ pub fn run(args: &Args) -> Outcome {
     options.time_limit = args.time_limit_s;
     let verification = progress::show("proving", |_| verify(&model, &options))?;
     let proof = &verification.proof;
-    let mut text = verdict::headline(proof, false) + &verdict::constraints(proof, &model);
+    let mut text =
+        verdict::headline(proof, GOOD, false) + &verdict::constraints(proof, &model, GOOD);
     if proof.verdict.is_success() {
         let outputs = outputs_table(&model, proof.error_bound.as_ref());
         text += &format!("\n{BOLD}On the device, in f32{BOLD:#}\n{outputs}");

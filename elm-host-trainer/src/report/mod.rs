@@ -24,7 +24,9 @@ pub use save::check_folder;
 use crate::train::Training;
 use html::{Html, html};
 use run::Run;
-use section::{accuracy, constraints, coverage, device, evidence, record, shape, summary};
+use section::{
+    acceptance, accuracy, constraints, coverage, device, evidence, record, shape, summary,
+};
 
 /// The page that [`Training::save`] writes, for a run that succeeded or failed.
 ///
@@ -37,6 +39,8 @@ pub fn render(training: &Training) -> String {
         summary::verdict,
         summary::failure,
         summary::warnings,
+        acceptance::limits,
+        acceptance::test_file,
         constraints::table,
         evidence::figures,
         accuracy::errors,
@@ -47,6 +51,12 @@ pub fn render(training: &Training) -> String {
         record::signed,
     ];
     let body: Html = sections.iter().map(|section| section(&run)).collect();
+    let outcome = match training.accuracy() {
+        accuracy if accuracy.is_inadequate() && !run.is_infeasible() => {
+            format!("{}, {accuracy}", training.proof.verdict)
+        }
+        _ => training.proof.verdict.to_string(),
+    };
     // The footer ties each printed page to the model. It is CSS, so it holds none of the user's text.
     let footer = match training.succeeded() {
         true => format!("model {}", training.model.hash()),
@@ -59,10 +69,10 @@ pub fn render(training: &Training) -> String {
          <title>{}: {}</title>\n\
          <style>\n{}@page {{ @bottom-left {{ content: \"celm: {}, {}\"; }} }}\n</style>\n\
          </head>\n<body>\n{}</body>\n</html>\n",
-        training.proof.verdict.to_string(),
+        outcome,
         label::title(&training.model),
         Html::markup(include_str!("style.css")),
-        training.proof.verdict.to_string(),
+        outcome,
         footer,
         body,
     )

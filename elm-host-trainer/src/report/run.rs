@@ -73,11 +73,8 @@ impl<'a> Run<'a> {
             .unwrap_or_else(sampled)
     }
 
-    /// The greatest less the least value of an output in the sample. The reader's own range
-    /// takes in rows outside the domain, which would flatter an error that is given as a share of it.
     pub fn output_span(&self, output: usize) -> f64 {
-        let [low, high] = extent(self.training.sample.outputs.iter().map(|row| row[output]));
-        high - low
+        self.training.sample.output_span(output)
     }
 
     /// An axis for an input's domain.

@@ -52,36 +52,36 @@ impl Account<'_> {
         let [held_out, training] = self.unspent;
         let fights = self.is_marked(self.errors.unconstrained, held_out, FIGHT)
             && self.is_marked(self.free, training, FIGHT);
-        (fights && !binding.is_empty()).then(|| Warning {
-            kind: WarningKind::ConstraintsFightData,
-            message: format!(
+        (fights && !binding.is_empty()).then(|| Warning::new(
+            WarningKind::ConstraintsFightData,
+            format!(
                 "the constraints fight the data: they raise {}. Check that the plant really obeys `{}`",
                 self.rise(self.errors.unconstrained, self.errors.held_out),
                 binding.join("` and `")
             ),
-        })
+        ))
     }
 
     fn proof_cost(&self, means: &str) -> Option<Warning> {
-        self.is_marked(self.unspent[0], self.errors.held_out, PAID).then(|| Warning {
-            kind: WarningKind::ProofCost,
-            message: format!(
+        self.is_marked(self.unspent[0], self.errors.held_out, PAID).then(|| Warning::new(
+            WarningKind::ProofCost,
+            format!(
                 "to keep the proof short, the fit used {means}. That raised {}, as estimated. A larger `time_limit_s` under [proof] may win it back",
                 self.rise(self.unspent[0], self.errors.held_out)
             ),
-        })
+        ))
     }
 
     fn rounding(&self, proof: &Proof, output: usize) -> Option<Warning> {
         let share = proof.error_bound.as_ref()?.values[output] / self.range;
-        (share > ROUNDING_SHARE && self.range > 0.0).then(|| Warning {
-            kind: WarningKind::Rounding,
-            message: format!(
+        (share > ROUNDING_SHARE && self.range > 0.0).then(|| Warning::new(
+            WarningKind::Rounding,
+            format!(
                 "the device's rounding of `{}` may reach {}% of its range in the data. A larger `ridge`, fewer neurons or a smaller offset would lower that",
                 self.errors.output,
                 about(100.0 * share)
             ),
-        })
+        ))
     }
 }
 
@@ -90,13 +90,13 @@ fn relaxation(task: &Task, proof: &Proof) -> Option<Warning> {
         task.constraints.first()?.text(),
         &proof.constraints.first()?.text,
     );
-    (task.tolerance > 0.0).then(|| Warning {
-        kind: WarningKind::Relaxed,
-        message: format!(
+    (task.tolerance > 0.0).then(|| Warning::new(
+        WarningKind::Relaxed,
+        format!(
             "`tolerance = {}` relaxes every bound, and the verdict is about the relaxed ones: `{written}` became `{relaxed}`",
             task.tolerance
         ),
-    })
+    ))
 }
 
 /// The texts of the binding constraints that name an output.
@@ -153,6 +153,7 @@ pub(super) fn account(
             errors: OutputErrors {
                 output: column.name.clone(),
                 held_out: rms(held_out.constrained[output] + paid),
+                held_out_worst: f64::NAN,
                 unconstrained: rms(held_out.unconstrained[output]),
                 linear: rms(held_out.linear[output]),
                 training: rms(training[output]),
@@ -183,6 +184,7 @@ mod tests {
             errors: OutputErrors {
                 output: "p".to_owned(),
                 held_out,
+                held_out_worst: held_out,
                 unconstrained: 10.0,
                 linear: 40.0,
                 training: held_out,

@@ -18,7 +18,7 @@ pub(super) fn deal(
     rng: &mut impl Rng,
     warnings: &mut Vec<Warning>,
 ) -> Result<(Folds, bool)> {
-    let mut warn = |kind, message| warnings.push(Warning { kind, message });
+    let mut warn = |kind, message: String| warnings.push(Warning::new(kind, message));
     let bits: Vec<u64> = rows
         .inputs
         .transpose()

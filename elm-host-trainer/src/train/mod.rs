@@ -20,20 +20,24 @@
 //! # Ok::<(), elm_host_trainer::Error>(())
 //! ```
 
+mod acceptance;
 mod account;
+mod accuracy;
 mod every_row;
 mod folds;
 mod options;
 mod run;
 mod scaling;
 mod survey;
+mod test_file;
 mod time_order;
 mod training;
 mod warning;
 
+pub use accuracy::Accuracy;
 pub use celm_fit::clock::{Phase, Timing};
 pub use options::TrainOptions;
-pub use training::{OutputErrors, Sample, Saved, Settings, Training, Validation};
+pub use training::{LimitOutcome, OutputErrors, Sample, Saved, Settings, Training, Validation};
 pub use warning::{Warning, WarningKind};
 
 use crate::spec::Spec;
@@ -48,11 +52,12 @@ const MOST_THREADS: usize = 256;
 /// [`Training::save`].
 ///
 /// # Errors
-/// If the data cannot be read or allows no fit, or a `where` excludes the whole domain.
+/// If the data cannot be read or allows no fit, or a `where` excludes the whole domain. Also if
+/// the `test` file cannot be read, or `[accept]` needs one and there is none.
 pub fn train(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
     let refuse = |message: String| Error::new(ErrorKind::Spec, message);
     match options.threads {
-        None => run::run(spec, options),
+        None => fit_and_judge(spec, options),
         Some(0) => Err(refuse(
             "the number of threads must be at least 1".to_owned(),
         )),
@@ -60,6 +65,16 @@ pub fn train(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
             .num_threads(threads.min(MOST_THREADS))
             .build()
             .map_err(|cause| refuse(format!("cannot start {threads} threads: {cause}")))?
-            .install(|| run::run(spec, options)),
+            .install(|| fit_and_judge(spec, options)),
     }
+}
+
+fn fit_and_judge(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
+    let test = test_file::open(spec)?;
+    let mut training = run::run(spec, options)?;
+    if let Some(table) = &test {
+        test_file::score(table, &mut training)?;
+    }
+    acceptance::judge(spec, &mut training)?;
+    Ok(training)
 }

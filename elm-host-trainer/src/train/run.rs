@@ -82,7 +82,13 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
             folds: folds.count(),
             rows: attempt.held_out.rows,
             group: spec.group.clone().filter(|_| is_grouped),
+            meaningful: true,
+            only_at_levels: Vec::new(),
         },
+        ensemble: Vec::new(),
+        test: None,
+        accepted: None,
+        limits: Vec::new(),
         settings: Settings {
             pool: setup.pool.neurons(),
             ridge: attempt.sums.usable_ridge(attempt.choice.guided.ridge),

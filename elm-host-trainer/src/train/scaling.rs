@@ -61,7 +61,7 @@ fn steps([low, high]: [f64; 2]) -> f64 {
 pub(super) fn choose(spec: &Spec, survey: &Survey, warnings: &mut Vec<Warning>) -> Result<Scaling> {
     let refuse =
         |message: String| Err(Error::new(ErrorKind::Data, message).at(&survey.summary.source));
-    let mut warn = |kind, message| warnings.push(Warning { kind, message });
+    let mut warn = |kind, message: String| warnings.push(Warning::new(kind, message));
     if let Some(outside) = &survey.outside {
         let found = describe_outside(spec, survey, outside);
         if outside.rows > survey.rows {

@@ -74,8 +74,8 @@ pub(super) fn time_order(
         && of_columns(&errors)
             .iter()
             .any(|&error| error > SMOOTH_ERROR);
-    (drifts || (smooth == inputs.len() && !is_table(&head.inputs))).then(|| Warning {
-        kind: WarningKind::TimeOrdered,
-        message: "the rows look ordered in time, and the spec has no `group`. Each held-out row then has near copies among the fitted ones, so the reported error may be too low and the model may follow drift. Set `group` to a column that numbers the trials, or stretches of time".to_owned(),
-    })
+    (drifts || (smooth == inputs.len() && !is_table(&head.inputs))).then(|| Warning::new(
+        WarningKind::TimeOrdered,
+        "the rows look ordered in time, and the spec has no `group`. Each held-out row then has near copies among the fitted ones, so the reported error may be too low and the model may follow drift. Set `group` to a column that numbers the trials, or stretches of time",
+    ))
 }

@@ -1,7 +1,9 @@
 //! What a training run hands back.
 
 use super::Warning;
+use crate::score::Score;
 use crate::{Model, Proof, data};
+use celm_base::number::extent;
 use celm_fit::clock::Timing;
 use serde::Serialize;
 use std::path::PathBuf;
@@ -13,12 +15,24 @@ pub struct Training {
     /// The verdict, overall and for each constraint.
     #[serde(flatten)]
     pub proof: Proof,
+    /// Whether every limit of `[accept]` is met. `None` if the spec sets none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub accepted: Option<bool>,
+    /// Each limit of `[accept]` beside its error. Empty if the constraints are infeasible.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub limits: Vec<LimitOutcome>,
+    /// The errors on the spec's `test` file, in the device's arithmetic.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<Score>,
     /// The model. Unless the verdict is a success, it is the last candidate and is not proved.
     #[serde(skip)]
     pub model: Model,
     /// A fit to the same rows that ignores the constraints, for comparison. It is not proved.
     #[serde(skip)]
     pub unconstrained: Model,
+    /// Refits on resampled rows, which differ where the data does not pin the model. None is proved.
+    #[serde(skip)]
+    pub ensemble: Vec<Model>,
     /// The errors of each output.
     pub errors: Vec<OutputErrors>,
     /// Where the held-out errors come from.
@@ -39,7 +53,23 @@ pub struct Training {
     pub rounds: Vec<crate::paper::Round>,
 }
 
-/// Root-mean-square errors of one output, in its own units.
+/// One limit of `[accept]`, and the error that was held against it, in the output's units.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LimitOutcome {
+    /// The output's name.
+    pub output: String,
+    /// The limit's key: `rms` or `worst`.
+    pub measure: &'static str,
+    /// The largest acceptable error.
+    pub limit: f64,
+    /// The error on the `test` file, or else on held-out rows.
+    pub error: f64,
+    /// Whether the error is at most the limit.
+    pub met: bool,
+}
+
+/// The errors of one output, in its own units. All but one are root-mean-square errors.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct OutputErrors {
@@ -47,6 +77,8 @@ pub struct OutputErrors {
     pub output: String,
     /// Of the constrained fit, on rows that took no part in fitting or choosing it.
     pub held_out: f64,
+    /// The largest absolute error on those rows.
+    pub held_out_worst: f64,
     /// Of the unconstrained fit, on the same rows.
     pub unconstrained: f64,
     /// Of a linear fit without constraints, on the same rows.
@@ -65,6 +97,26 @@ pub struct Validation {
     pub rows: usize,
     /// The column whose groups were kept together, if any.
     pub group: Option<String>,
+    /// False where there are too few rows for the held-out errors to mean anything.
+    pub meaningful: bool,
+    /// The inputs that the data has at only a few levels. The errors hold only at those levels.
+    pub only_at_levels: Vec<String>,
+}
+
+impl Validation {
+    /// A sentence on what the held-out errors cannot tell, if anything.
+    #[must_use]
+    pub fn caveat(&self) -> Option<String> {
+        if !self.meaningful {
+            return Some("There are too few rows for a held-out error.".into());
+        }
+        (!self.only_at_levels.is_empty()).then(|| {
+            format!(
+                "The held-out error holds only at the few levels of `{}` that the data has, not between them.",
+                self.only_at_levels.join("` and `")
+            )
+        })
+    }
 }
 
 impl std::fmt::Display for Validation {
@@ -106,6 +158,13 @@ pub struct Sample {
 impl Sample {
     /// The most rows that a sample holds.
     pub const MAX_ROWS: usize = 2000;
+
+    /// The greatest less the least value of an output. The reader's own range takes in rows
+    /// outside the domain, which would flatter an error that is given as a share of it.
+    pub(crate) fn output_span(&self, output: usize) -> f64 {
+        let [low, high] = extent(self.outputs.iter().map(|row| row[output]));
+        high - low
+    }
 }
 
 /// The files that [`Training::save`] wrote.
@@ -119,9 +178,19 @@ pub struct Saved {
 }
 
 impl Training {
-    /// Whether the verdict is `proved` or `unconstrained`, so that the model may be used.
+    /// Whether the model may be used: the verdict is `proved` or `unconstrained`, and no limit of
+    /// `[accept]` is missed.
     #[must_use]
     pub fn succeeded(&self) -> bool {
-        self.proof.verdict.is_success()
+        self.exit_code() == 0
+    }
+
+    /// The exit status of `celm train`: 1 if the model is not accepted, or else the verdict's.
+    #[must_use]
+    pub fn exit_code(&self) -> u8 {
+        match self.accepted {
+            Some(false) => 1,
+            _ => self.proof.verdict.exit_code(),
+        }
     }
 }

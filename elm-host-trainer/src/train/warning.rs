@@ -27,6 +27,12 @@ pub enum WarningKind {
     Relaxed,
     /// The device's rounding is large beside a column's range.
     Rounding,
+    /// The model explains little of an output.
+    PoorFit,
+    /// Some rows lie far from the rest. [`Warning::lines`] names them.
+    Outliers,
+    /// The `test` file is the data itself, or has rows outside the domain.
+    TestFile,
 }
 
 /// Something to know before relying on a model. It displays as its message.
@@ -37,6 +43,19 @@ pub struct Warning {
     pub kind: WarningKind,
     /// What was seen, and what to do about it.
     pub message: String,
+    /// The lines of the data file that it is about, if any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lines: Vec<u64>,
+}
+
+impl Warning {
+    pub(super) fn new(kind: WarningKind, message: impl Into<String>) -> Self {
+        Self {
+            kind,
+            message: message.into(),
+            lines: Vec::new(),
+        }
+    }
 }
 
 impl std::fmt::Display for Warning {

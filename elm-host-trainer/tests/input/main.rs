@@ -1,12 +1,15 @@
 //! What a user hands to celm: data files, specs and command lines.
 
 mod ambiguous;
+mod calibration_keys;
 mod forms;
 mod init;
 mod reading;
 mod spec;
 
 // These drive the binary through a POSIX shell.
+#[cfg(unix)]
+mod acceptance;
 #[cfg(unix)]
 mod claims;
 #[cfg(unix)]

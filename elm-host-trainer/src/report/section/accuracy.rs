@@ -23,7 +23,14 @@ pub(in crate::report) fn errors(run: &Run<'_>) -> Html {
         return Html::default();
     }
     let rows = predictions(run);
-    let mut body = baselines(run);
+    let validation = &run.training.validation;
+    let (source, mut body) = match validation.meaningful {
+        true => (validation.to_string(), baselines(run)),
+        false => (
+            "the fitted rows, which flatter the model".into(),
+            on_fitted_rows(run),
+        ),
+    };
     body += html!(
         "<p class=\"note\">The plots show {}, as fitted, with predictions by the device’s f32 kernel. A pattern in the \
          residuals is something that the model misses; a trend along the file is drift.</p>\n",
@@ -32,16 +39,31 @@ pub(in crate::report) fn errors(run: &Run<'_>) -> Html {
     body += (0..run.model.outputs().len())
         .map(|output| gallery(figures(run, &rows, output)))
         .collect();
-    let subject = if run.training.succeeded() {
+    let subject = if run.training.proof.verdict.is_success() {
         "Accuracy"
     } else {
         "Accuracy of the last candidate"
     };
     let lead = html!(
-        "<p>Root-mean-square errors on {}.</p>\n",
-        Html::prose(&run.training.validation.to_string())
+        "<p>Root-mean-square errors on {}.{}</p>\n",
+        Html::prose(&source),
+        validation
+            .caveat()
+            .map(|caveat| html!(" {}", Html::prose(&caveat)))
+            .unwrap_or_default()
     );
     section(subject, lead, body)
+}
+
+fn on_fitted_rows(run: &Run<'_>) -> Html {
+    let outputs = run.model.outputs().iter().zip(&run.training.errors);
+    let rows = outputs.map(|(output, errors)| {
+        vec![
+            text(titled(&output.name, &output.unit)),
+            text(about(errors.training)),
+        ]
+    });
+    table(&["Output", "On fitted rows"], 1, rows)
 }
 
 fn baselines(run: &Run<'_>) -> Html {
@@ -74,7 +96,7 @@ fn baselines(run: &Run<'_>) -> Html {
     table(
         &[
             "Output",
-            if run.training.succeeded() {
+            if run.training.proof.verdict.is_success() {
                 "This model"
             } else {
                 "Last candidate"

@@ -1,6 +1,6 @@
 //! Every constraint, in words and as written, with its outcome.
 
-use super::{section, text, tone};
+use super::{section, tag, text, tone};
 use crate::report::html::{Html, html};
 use crate::report::label;
 use crate::report::run::{Item, Run};
@@ -72,16 +72,12 @@ fn row(run: &Run<'_>, item: &Item<'_>) -> Vec<Html> {
     vec![
         html!("<span class=\"index\">{}</span>", item.number),
         statement(run, item),
-        tag(tone(outcome.verdict), &outcome.verdict.to_string()),
+        tag(tone(run, outcome.verdict), &outcome.verdict.to_string()),
         text(binds),
         text(item.measure(about(outcome.slack))),
         text(rounding),
         text(grouped(outcome.cells)),
     ]
-}
-
-fn tag(tone: &str, word: &str) -> Html {
-    html!("<span class=\"tag {}\">{}</span>", tone, word)
 }
 
 fn statement(run: &Run<'_>, item: &Item<'_>) -> Html {

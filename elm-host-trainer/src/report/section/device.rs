@@ -88,7 +88,7 @@ pub(in crate::report) fn rounding(run: &Run<'_>) -> Html {
         }
     }
     section(
-        if run.training.succeeded() {
+        if run.training.proof.verdict.is_success() {
             "On the device"
         } else {
             "Rounding of the last candidate"

@@ -1,5 +1,6 @@
 //! The parts of the page. Each is a function of the run, and is empty where it has nothing to say.
 
+pub(super) mod acceptance;
 pub(super) mod accuracy;
 mod cells;
 pub(super) mod constraints;
@@ -59,6 +60,10 @@ fn text(text: impl AsRef<str>) -> Html {
     html!("{}", text.as_ref())
 }
 
+fn tag(tone: &str, word: &str) -> Html {
+    html!("<span class=\"tag {}\">{}</span>", tone, word)
+}
+
 /// Figures in rows of three. A printed page breaks only between rows.
 fn gallery(figures: impl IntoIterator<Item = Html>) -> Html {
     let figures: Vec<_> = figures.into_iter().collect();
@@ -82,7 +87,7 @@ fn legend(entries: &[(&str, &str)]) -> Html {
 fn slice_legend(run: &Run<'_>, more: &[(&str, &str)]) -> Html {
     let model = (
         "model",
-        if run.training.succeeded() {
+        if run.training.proof.verdict.is_success() {
             "this model"
         } else {
             "last candidate"
@@ -103,9 +108,10 @@ fn slice_legend(run: &Run<'_>, more: &[(&str, &str)]) -> Html {
     )
 }
 
-/// The class of the style sheet that colours a verdict.
-fn tone(verdict: Verdict) -> &'static str {
+/// The class of the style sheet that colours a verdict. A poor fit is never green.
+fn tone(run: &Run<'_>, verdict: Verdict) -> &'static str {
     match verdict {
+        Verdict::Proved if run.training.accuracy().is_inadequate() => "plain",
         Verdict::Proved => "good",
         Verdict::Unconstrained => "plain",
         Verdict::Refuted | Verdict::Infeasible => "bad",

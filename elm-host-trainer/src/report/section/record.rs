@@ -83,6 +83,8 @@ fn provenance(run: &Run<'_>) -> Html {
         ),
     ));
     facts.push(("Data SHA-256", hash(&data.sha256)));
+    let test = training.test.as_ref();
+    facts.extend(test.map(|test| ("Test SHA-256", hash(&test.data.sha256))));
     facts.extend(
         training
             .model

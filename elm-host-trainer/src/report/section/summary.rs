@@ -1,9 +1,10 @@
-//! The top of the page: the verdict, where a run failed, and the warnings.
+//! The top of the page: the verdict, the accuracy, where a run failed, and the warnings.
 
 use super::{section, tone};
 use crate::report::html::{Html, html};
 use crate::report::label;
 use crate::report::run::{Item, Run};
+use crate::train::Accuracy;
 use celm_base::number::{about, at_least, counted, extent, percent};
 use celm_proof::outcome::Verdict;
 
@@ -37,10 +38,10 @@ pub(in crate::report) fn verdict(run: &Run<'_>) -> Html {
     if proof.one_to_one {
         meaning += " The map is one-to-one: different inputs give different outputs.";
     }
-    if !training.succeeded() {
+    if !proof.verdict.is_success() {
         meaning += " No model was written.";
     }
-    let warnings = match training.warnings.len() + training.data.warnings.len() {
+    let warnings = match training.warnings.len() + reader_warnings(run).count() {
         0 => Html::default(),
         count => html!(
             " <a href=\"#warnings\">See {}.</a>",
@@ -49,15 +50,39 @@ pub(in crate::report) fn verdict(run: &Run<'_>) -> Html {
     };
     html!(
         "<p class=\"kicker\">celm training report · {} · {}</p>\n<h1>{}</h1>\n\
-         <div class=\"verdict {}\"><strong>{}</strong><p>{}{}</p></div>\n{}",
+         <div class=\"verdict {}\"><strong>{}</strong><p>{}{}</p></div>\n{}{}",
         training.data.source,
         counted(training.data.rows, "row"),
         label::title(run.model),
-        tone(proof.verdict),
+        tone(run, proof.verdict),
         proof.verdict.to_string(),
         meaning,
         warnings,
+        accuracy(run),
         key_figures(run),
+    )
+}
+
+fn accuracy(run: &Run<'_>) -> Html {
+    if run.is_infeasible() {
+        return Html::default();
+    }
+    let (training, accuracy) = (run.training, run.training.accuracy());
+    let tone = match accuracy {
+        Accuracy::Accepted if training.succeeded() => "good",
+        Accuracy::NotAccepted => "bad",
+        Accuracy::Poor => "doubtful",
+        _ => "plain",
+    };
+    let mut meaning = training.accuracy_in_words();
+    if training.proof.verdict.is_success() && !training.succeeded() {
+        meaning += " No model was written: any `model.celm` and `report.html` in this folder are from an earlier run.";
+    }
+    html!(
+        "<div class=\"verdict {}\"><strong>{}</strong><p>{}</p></div>\n",
+        tone,
+        accuracy.to_string(),
+        Html::prose(&meaning)
     )
 }
 
@@ -91,23 +116,24 @@ fn key_figures(run: &Run<'_>) -> Html {
         .iter()
         .filter(|item| item.outcome.binding == Some(true))
         .count();
+    let errors = (0..model.outputs().len()).map(|output| training.judged_errors(output)[0]);
+    let share = worst_share(errors.collect());
+    let error = match (&training.test, training.validation.meaningful) {
+        (Some(_), _) => ("Test RMS error", share, of_range.into()),
+        (None, true) => ("Held-out RMS error", share, of_range.into()),
+        (None, false) => (
+            "Held-out RMS error",
+            "unknown".into(),
+            "too few rows".into(),
+        ),
+    };
     let figures = [
         (
             "Constraints",
             run.items.len().to_string(),
             format!("{binding} changed the fit"),
         ),
-        (
-            "Held-out RMS error",
-            worst_share(
-                training
-                    .errors
-                    .iter()
-                    .map(|errors| errors.held_out)
-                    .collect(),
-            ),
-            of_range.into(),
-        ),
+        error,
         (
             "Rounding bound",
             worst_share(bound.values.clone()),
@@ -127,7 +153,7 @@ fn key_figures(run: &Run<'_>) -> Html {
 
 pub(in crate::report) fn failure(run: &Run<'_>) -> Html {
     let proof = &run.training.proof;
-    if run.training.succeeded() {
+    if proof.verdict.is_success() {
         return Html::default();
     }
     let mut body = if run.is_infeasible() {
@@ -239,7 +265,7 @@ pub(in crate::report) fn warnings(run: &Run<'_>) -> Html {
         .map(|warning| capitalised(&warning.message));
     // The reader's start with the file's name, which keeps its case.
     let entries = of_fit
-        .chain(run.training.data.warnings.iter().cloned())
+        .chain(reader_warnings(run).cloned())
         .map(|message| html!("<li>{}</li>\n", Html::sentence(&message)));
     let entries: Html = entries.collect();
     if entries.is_empty() {
@@ -250,6 +276,15 @@ pub(in crate::report) fn warnings(run: &Run<'_>) -> Html {
         Html::default(),
         html!("<ul id=\"warnings\">\n{}</ul>\n", entries),
     )
+}
+
+fn reader_warnings<'a>(run: &Run<'a>) -> impl Iterator<Item = &'a String> {
+    let of_test = run
+        .training
+        .test
+        .iter()
+        .flat_map(|test| &test.data.warnings);
+    run.training.data.warnings.iter().chain(of_test)
 }
 
 fn capitalised(message: &str) -> String {
