@@ -157,6 +157,18 @@ fn require_room_for(constraints: usize) -> Result<()> {
         .ok_or_else(|| Error::new(ErrorKind::Constraint, message))
 }
 
+fn require_width(constraint: &Constraint) -> Result<()> {
+    if !constraint.is_exact_equality() {
+        return Ok(());
+    }
+    let message = format!(
+        "`{}` cannot be proved exactly, as the device rounds; give it a narrow band with \
+         `within`, as in `y = 1 within 0.01`",
+        constraint.text()
+    );
+    Err(Error::new(ErrorKind::Constraint, message))
+}
+
 /// Runs the three clauses on `candidate`'s network, with `safety` to spare on each constraint.
 ///
 /// The file is written first and read back, so the proof is of the very bytes that it returns.
@@ -190,6 +202,7 @@ fn run(
     examine: &Examiner,
 ) -> Result<(Proof, Option<Model>)> {
     require_room_for(constraints.len())?;
+    constraints.iter().try_for_each(require_width)?;
     let regions = constraints
         .iter()
         .map(|constraint| constraint.region(candidate.domain()));

@@ -36,7 +36,7 @@ impl From<Linear> for Expression {
 }
 
 impl Expression {
-    fn as_constant(&self) -> Option<BigRational> {
+    pub fn as_constant(&self) -> Option<BigRational> {
         (self.absolutes.is_empty() && self.linear.is_constant()).then(|| self.linear.constant())
     }
 

@@ -7,6 +7,7 @@ mod linear;
 mod number;
 mod parser;
 mod region;
+mod relax;
 mod simplex;
 #[cfg(test)]
 mod tests;
@@ -21,7 +22,8 @@ pub(crate) use words::Bound;
 
 use celm_base::error::{Error, ErrorKind, Result};
 use elm_embedded::format::{MAX_INPUTS, MAX_OUTPUTS};
-use number::{parse_decimal, write_decimal};
+use num_rational::BigRational;
+use num_traits::Zero;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -65,6 +67,8 @@ enum Wording {
     Shape(String),
     /// The places of the sides in the text, from the smallest to the largest.
     Sides(Vec<Range<usize>>),
+    /// Where the second side ends, and the number after `within`, or zero.
+    Equality { end: usize, within: BigRational },
 }
 
 impl Constraint {
@@ -122,43 +126,9 @@ impl Constraint {
         })
     }
 
-    /// The constraint with each bound moved outward by `tolerance`, if that is positive.
+    /// Whether it is an `=` with no room, which can be relaxed but is never proved.
     #[doc(hidden)]
-    pub fn relaxed(&self, tolerance: f64) -> Result<Self> {
-        if tolerance <= 0.0 {
-            return Ok(self.clone());
-        }
-        let spans = match &self.wording {
-            Wording::Sides(spans) => spans,
-            Wording::Shape(comparison) => {
-                let spelt_out = format!("{comparison}{}", &self.text[self.claim_end..]);
-                return Self::read(&spelt_out, self.names.clone())?.relaxed(tolerance);
-            }
-        };
-        let (smallest, largest) = (&spans[0], &spans[spans.len() - 1]);
-        let is_number = |span: &Range<usize>| self.text[span.clone()].parse::<f64>().is_ok();
-        let mut moves = match spans.len() {
-            3 => vec![(smallest, -tolerance), (largest, tolerance)],
-            _ if is_number(largest) => vec![(largest, tolerance)],
-            _ => vec![(smallest, -tolerance)],
-        };
-        // From the right, so that the other side's place still holds.
-        moves.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
-        let mut text = self.text.clone();
-        for (span, by) in moves {
-            text.replace_range(span.clone(), &shifted(&self.text[span.clone()], by));
-        }
-        Self::read(&text, self.names.clone())
+    pub fn is_exact_equality(&self) -> bool {
+        matches!(&self.wording, Wording::Equality { within, .. } if within.is_zero())
     }
-}
-
-fn shifted(side: &str, by: f64) -> String {
-    let literal = side.parse::<f64>().ok().and_then(|_| parse_decimal(side));
-    let sum = literal
-        .zip(parse_decimal(&format!("{by:e}")))
-        .map(|(side, by)| side + by);
-    let sign = if by < 0.0 { '-' } else { '+' };
-    sum.as_ref()
-        .and_then(write_decimal)
-        .unwrap_or_else(|| format!("{side} {sign} {}", by.abs()))
 }

@@ -1,10 +1,11 @@
 //! Parses a whole constraint: its comparisons, and the region after `where`.
 
-use super::expression::{Expression, MAX_ABSOLUTES, Parser, SHAPES};
+use super::expression::{Absolute, Expression, MAX_ABSOLUTES, Parser, SHAPES};
 use super::lexer::{Fault, Kind, quote_name};
 use super::linear::{Derivative, Inequality, Linear, Quantity};
 use super::number::ten;
 use super::{Constraint, Names, Wording};
+use num_rational::BigRational;
 use num_traits::{Signed, Zero};
 use std::ops::Range;
 use std::sync::Arc;
@@ -17,8 +18,8 @@ const MAX_HOST_EXPONENT: i32 = 300;
 /// Sides that are compared, from the smallest to the largest.
 struct Chain {
     sides: Vec<(Expression, Range<usize>)>,
-    /// Where `=` stands, if that joins the sides.
-    equality: Option<usize>,
+    /// Whether `=` joins the sides.
+    is_equality: bool,
 }
 
 pub(super) fn parse(text: &str, names: Arc<Names>) -> Result<Constraint, Fault> {
@@ -51,6 +52,9 @@ impl Parser<'_> {
         match self.spelling() {
             word if word == keyword => self.advance(),
             "and" => self.fault("write each constraint on its own; `and` belongs after `where`"),
+            "within" => self.fault(
+                "`within` follows an equality, before any `where`: `y = 0 within 0.01 where x = 0`",
+            ),
             "or" => self.fault("`or` is not convex; write one constraint for each region"),
             "," => {
                 self.fault("unexpected `,`; the decimal mark is `.`, and `and` joins conditions")
@@ -88,12 +92,12 @@ impl Parser<'_> {
     fn comparison(&mut self) -> Result<(Vec<Inequality>, Wording), Fault> {
         let start = self.token.span.start;
         let chain = self.chain()?;
-        if let Some(at) = chain.equality {
-            let message = "`=` on an output cannot be proved, as the device rounds; \
-                           write a narrow band, such as `0.99 <= y <= 1.01`";
-            return Err(Fault(at, message.into()));
-        }
-        let inequalities = chain.inequalities()?;
+        let (inequalities, wording) = if chain.is_equality {
+            self.equality(&chain)?
+        } else {
+            let spans = chain.sides.iter().map(|(_, span)| span.clone());
+            (chain.inequalities()?, Wording::Sides(spans.collect()))
+        };
         if inequalities
             .iter()
             .any(|inequality| inequality.derivatives().next().is_none())
@@ -102,8 +106,35 @@ impl Parser<'_> {
                            in [domain] or after `where`";
             return Err(Fault(start, message.into()));
         }
-        let spans = chain.sides.into_iter().map(|(_, span)| span);
-        Ok((inequalities, Wording::Sides(spans.collect())))
+        Ok((inequalities, wording))
+    }
+
+    /// The band that `chain`, and any `within` after it, stand for: its lower side, then its upper.
+    fn equality(&mut self, chain: &Chain) -> Result<(Vec<Inequality>, Wording), Fault> {
+        let [(left, span), (right, _)] = chain.sides.as_slice() else {
+            let message = "an equality has two sides; write one constraint for each pair";
+            return Err(Fault(chain.sides[2].1.start, message.into()));
+        };
+        let end = self.consumed;
+        let mut within = BigRational::zero();
+        if self.spelling() == "within" {
+            self.advance()?;
+            let at = self.token.span.start;
+            let message = "`within` takes a number that is not negative, as in `y = 1 within 0.01`";
+            let number = self.sum()?.as_constant();
+            within = number
+                .filter(|number| !number.is_negative())
+                .ok_or_else(|| Fault(at, message.into()))?;
+        }
+        let mut inequalities = Vec::new();
+        for (smaller, larger) in [(right, left), (left, right)] {
+            let mut larger = larger.clone();
+            larger.linear.add_term(Quantity::One, within.clone());
+            if !is_below_any_size(smaller, &larger) {
+                inequalities.push(at_most(smaller, &larger, span.start)?);
+            }
+        }
+        Ok((inequalities, Wording::Equality { end, within }))
     }
 
     /// Adds the half-spaces, each `… ≥ 0`, of one condition.
@@ -157,8 +188,8 @@ impl Parser<'_> {
         if relation.kind == Kind::AtLeast {
             sides.reverse();
         }
-        let equality = (relation.kind == Kind::Equals).then_some(relation.span.start);
-        Ok(Chain { sides, equality })
+        let is_equality = relation.kind == Kind::Equals;
+        Ok(Chain { sides, is_equality })
     }
 
     fn side(&mut self) -> Result<(Expression, Range<usize>), Fault> {
@@ -173,12 +204,21 @@ impl Chain {
         for pair in self.sides.windows(2) {
             let ((smaller, span), (larger, _)) = (&pair[0], &pair[1]);
             inequalities.push(at_most(smaller, larger, span.start)?);
-            if self.equality.is_some() {
+            if self.is_equality {
                 inequalities.push(at_most(larger, smaller, span.start)?);
             }
         }
         Ok(inequalities)
     }
+}
+
+/// Whether `smaller <= larger` only says that sizes are not negative, as half of `abs(y) = 0` does.
+fn is_below_any_size(smaller: &Expression, larger: &Expression) -> bool {
+    let is_size = |term: &Absolute| term.factor.is_positive();
+    (smaller.as_constant()).is_some_and(|number| number <= larger.linear.constant())
+        && larger.linear.is_constant()
+        && !larger.absolutes.is_empty()
+        && larger.absolutes.iter().all(is_size)
 }
 
 fn at_most(smaller: &Expression, larger: &Expression, at: usize) -> Result<Inequality, Fault> {

@@ -27,6 +27,13 @@ fn different_spellings_mean_the_same() {
         ),
         ("y >= 0.1 + 0.2", "y >= .3"),
         ("0 <= y <= 8", "8 >= y >= 0"),
+        ("y = 0 within 0.01", "-0.01 <= y <= 0.01"),
+        (
+            "d(y, a) == z + 1 within 1/4",
+            "z + 0.75 <= d(y, a) <= z + 1.25",
+        ),
+        ("y = 1", "1 <= y <= 1"),
+        ("abs(y) = 0 within 2", "abs(y) <= 2"),
         ("y >= 2*abs(z)", "y - abs(z*2) >= --0"),
         (
             "d(d, `Length ``1`` [m]`) >= d",
@@ -57,7 +64,12 @@ fn a_fault_is_named_and_pointed_at() {
     for (text, place, cause) in [
         ("y > 0", 3, "`>=`"),
         ("0 < y", 3, "`<=`"),
-        ("y = 1", 3, "narrow band"),
+        ("y = 1 within -1", 14, "not negative"),
+        ("y = 1 within a", 14, "takes a number"),
+        ("y <= 1 within 2", 8, "follows an equality"),
+        ("y = 1 where a = 0 within 2", 19, "before any `where`"),
+        ("y = z = 1", 9, "two sides"),
+        ("abs(y) = 1 within 0.5", 1, "smaller side"),
         ("increasng(y, a)", 1, "`increasing`"),
         ("d(y, aa) >= 0", 6, "did you mean `a`"),
         ("d(a, y) >= 0", 3, "is an input"),
@@ -158,9 +170,24 @@ fn a_tolerance_moves_each_bound_outward() {
             "d(y, b, b) <= 2 where a = 0",
         ),
         ("y >= 1", -1.0, "y >= 1"),
+        (
+            "y = 0 where a = 0",
+            1e-7,
+            "y = 0 within 0.0000001 where a = 0",
+        ),
+        ("d(y, a) == z within 0.1", 0.2, "d(y, a) == z within 0.3"),
+        ("y = 1 within 1/3", 1.0, "y = 1 within 4/3"),
     ] {
         assert_eq!(parse(text).relaxed(tolerance).unwrap().text(), relaxed);
     }
+}
+
+#[test]
+fn an_equality_is_exact_until_it_has_a_width() {
+    assert!(parse("y = 1").is_exact_equality() && parse("y == 1 within 0").is_exact_equality());
+    assert!(!parse("y = 1").relaxed(1e-9).unwrap().is_exact_equality());
+    assert!(!parse("y >= 1 where a = 0").is_exact_equality());
+    assert!(parse("y = 1").relaxed(f64::NAN).is_err());
 }
 
 #[test]

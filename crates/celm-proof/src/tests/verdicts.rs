@@ -286,3 +286,21 @@ fn a_sliver_of_a_region_is_searched() {
         Verdict::Refuted
     );
 }
+
+#[test]
+fn an_equality_is_proved_only_as_a_band() {
+    let line = by_hand(&[2.0], &[]);
+    let verdict = |text| proof(&line, text).verdict;
+    assert_eq!(
+        verdict("y0 = 1 within 1e-5 where x0 = 0.5"),
+        Verdict::Proved
+    );
+    assert_eq!(verdict("d(y0, x0) == 2.01 within 0.01001"), Verdict::Proved);
+    assert_eq!(
+        verdict("d(y0, x0) == 2.01 within 0.00999"),
+        Verdict::Refuted
+    );
+    // Not even where it is true, and no rounding is involved.
+    let refusal = verify(&model(&line), &options(&["d(y0, x0, x0) = 0"])).unwrap_err();
+    assert!(refusal.to_string().contains("`within`"), "{refusal}");
+}
