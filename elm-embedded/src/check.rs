@@ -31,6 +31,9 @@ impl core::fmt::Display for Violation {
 impl core::error::Error for Violation {}
 
 /// Runs `steps` on `point`, and names the first constraint that fails. NaN fails.
+///
+/// With a log scale, pass the point through
+/// [`Kernel::in_logarithms`](crate::kernel::Kernel::in_logarithms) first.
 pub fn run<const INPUTS: usize, const OUTPUTS: usize>(
     steps: &[Step],
     point: &Evaluation<INPUTS, OUTPUTS>,

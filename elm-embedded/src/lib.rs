@@ -55,6 +55,8 @@ pub mod activation;
 mod arithmetic;
 pub mod check;
 pub mod control;
+#[doc(hidden)]
+pub mod elementary;
 pub mod format;
 pub mod kernel;
 #[cfg(feature = "nalgebra")]

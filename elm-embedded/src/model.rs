@@ -1,7 +1,7 @@
 //! A model of fixed capacity, for firmware.
 
 use crate::check::{self, Term, Violation};
-use crate::format::{LoadError, ModelFile};
+use crate::format::{LoadError, ModelFile, Scales};
 use crate::kernel::{Evaluation, EvaluationError, Kernel, Neuron, Values};
 
 /// A loaded model with room for any shape up to these capacities.
@@ -113,6 +113,22 @@ impl<const INPUTS: usize, const OUTPUTS: usize, const NEURONS: usize, const STEP
     ///
     /// A proved model never fails this, unless memory or the processor has.
     pub fn check(&self, point: &Evaluation<INPUTS, OUTPUTS>) -> Result<(), Violation> {
+        if self.kernel.scales != Scales::LINEAR {
+            return self.check_steps(&self.kernel.in_logarithms(point));
+        }
+        self.check_steps(point)
+    }
+
+    /// As [`Self::evaluate`], for a caller that refuses log scales and so need not link their code.
+    pub(crate) fn evaluate_linear(
+        &self,
+        x: &[f32],
+    ) -> Result<Evaluation<INPUTS, OUTPUTS>, EvaluationError> {
+        self.kernel.evaluate_linear(self.used_neurons(), x)
+    }
+
+    /// The check itself, on a point that is in the network's coordinates.
+    pub(crate) fn check_steps(&self, point: &Evaluation<INPUTS, OUTPUTS>) -> Result<(), Violation> {
         let terms = self.terms.get(..self.term_count).unwrap_or(&self.terms);
         check::run_terms(terms.iter(), point)
     }

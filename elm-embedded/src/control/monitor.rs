@@ -2,6 +2,7 @@
 
 use crate::activation::table::CUBICS;
 use crate::check::Term;
+use crate::format::Scales;
 use crate::kernel::{Kernel, Neuron};
 use crate::model::Model;
 
@@ -133,6 +134,10 @@ fn add_model<const CHANNELS: usize, const NEURONS: usize>(
         inputs,
         outputs,
         activation,
+        scales: Scales {
+            inputs: log_inputs,
+            outputs: log_outputs,
+        },
         low,
         high,
         centre,
@@ -151,6 +156,7 @@ fn add_model<const CHANNELS: usize, const NEURONS: usize>(
         }
         DOMAIN_AT => {
             let crc = crc.count(*inputs).count(*outputs).word(*activation as u32);
+            let crc = crc.word(u32::from(*log_inputs) | u32::from(*log_outputs) << 16);
             crc.floats(low).floats(high).floats(centre)
         }
         _ => {

@@ -3,12 +3,12 @@
 use super::records::Records;
 use super::{
     HEADER_LENGTH, Input, LoadError, MAGIC, MAX_CONSTRAINTS, MAX_INPUTS, MAX_NEURONS, MAX_OUTPUTS,
-    Output, Provenance, Section, Shape, TRAILER_LENGTH, VERSION, checksum, tag,
+    Output, Provenance, Scales, Section, Shape, TRAILER_LENGTH, VERSION, checksum, tag,
 };
 use crate::arithmetic::{ARITHMETIC_REVISION, Operation, Step};
 use serde::Deserialize;
 
-const KNOWN_TAGS: core::ops::RangeInclusive<u16> = tag::SHAPE..=tag::PROVENANCE;
+const KNOWN_TAGS: core::ops::RangeInclusive<u16> = tag::SHAPE..=tag::SCALES;
 
 /// A model file that is intact and consistent. It need not be proved.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +40,7 @@ impl<'a> ModelFile<'a> {
             shape,
         };
         file.check_network()?;
+        file.check_scales()?;
         file.check_claims()?;
         Ok(file)
     }
@@ -64,6 +65,12 @@ impl<'a> ModelFile<'a> {
     /// The outputs, in order.
     pub fn outputs(&self) -> impl Iterator<Item = Output<'a>> + use<'a> {
         self.records(tag::OUTPUTS)
+    }
+
+    /// Which inputs and outputs are on a log scale.
+    #[must_use]
+    pub fn scales(&self) -> Scales {
+        self.records(tag::SCALES).next().unwrap_or_default()
     }
 
     /// The weights, in the order that [`tag::WEIGHTS`] gives.
@@ -145,6 +152,18 @@ impl<'a> ModelFile<'a> {
         self.require(tag::WEIGHTS, weights, f32::is_finite)
     }
 
+    fn check_scales(&self) -> Result<(), LoadError> {
+        let (inputs, outputs, _) = self.sizes();
+        let records = usize::from(self.scales() != Scales::LINEAR);
+        self.require(tag::SCALES, records, |scales: Scales| {
+            let has_logarithm =
+                |(k, x): (usize, Input<'a>)| !scales.is_log_input(k) || x.low >= f32::MIN_POSITIVE;
+            scales.inputs >> inputs == 0
+                && scales.outputs >> outputs == 0
+                && self.inputs().enumerate().all(has_logarithm)
+        })
+    }
+
     fn check_claims(&self) -> Result<(), LoadError> {
         let (inputs, outputs, _) = self.sizes();
         let constraints = self.constraints().count().min(MAX_CONSTRAINTS);
@@ -205,7 +224,8 @@ fn check_section_list(sections: &[u8]) -> Result<(), LoadError> {
     let mut seen = 0u32;
     for Section { tag, required, .. } in Records::new(sections) {
         if KNOWN_TAGS.contains(&tag) {
-            if seen & (1 << tag) != 0 {
+            // A reader from before log scales would skip them, and run another function.
+            if seen & (1 << tag) != 0 || (tag == tag::SCALES && !required) {
                 return Err(LoadError::BadSection(tag));
             }
             seen |= 1 << tag;

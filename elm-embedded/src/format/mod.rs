@@ -6,7 +6,7 @@ mod records;
 
 pub use error::LoadError;
 pub use file::ModelFile;
-pub use records::{Input, Output, Provenance, Shape};
+pub use records::{Input, Output, Provenance, Scales, Shape};
 
 /// The first bytes of every model file.
 pub const MAGIC: [u8; 4] = *b"CELM";
@@ -46,6 +46,8 @@ pub mod tag {
     pub const ERROR_BOUNDS: u16 = 8;
     /// One [`Provenance`](super::Provenance).
     pub const PROVENANCE: u16 = 9;
+    /// One [`Scales`](super::Scales). Absent if no scale is logarithmic, and otherwise required.
+    pub const SCALES: u16 = 10;
 }
 
 /// A tagged run of postcard records.

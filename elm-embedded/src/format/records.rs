@@ -46,6 +46,35 @@ pub struct Output<'a> {
     pub header: &'a str,
 }
 
+/// Which inputs and outputs are on a log scale. The network takes or gives their logarithms.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scales {
+    /// Bit k is set if input k is.
+    pub inputs: u16,
+    /// Bit i is set if output i is.
+    pub outputs: u16,
+}
+
+impl Scales {
+    /// No log scale.
+    pub const LINEAR: Self = Self {
+        inputs: 0,
+        outputs: 0,
+    };
+
+    /// Whether this input is on a log scale.
+    #[must_use]
+    pub fn is_log_input(self, input: usize) -> bool {
+        input < u16::BITS as usize && self.inputs >> input & 1 == 1
+    }
+
+    /// Whether this output is on a log scale.
+    #[must_use]
+    pub fn is_log_output(self, output: usize) -> bool {
+        output < u16::BITS as usize && self.outputs >> output & 1 == 1
+    }
+}
+
 /// Where a model came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Provenance<'a> {

@@ -8,6 +8,9 @@
 //! Jᵢₖ = (0 + Σⱼ read_outⱼᵢ·((¼ − sⱼ·sⱼ)·weightsⱼₖ))·⅛ + linearᵢₖ
 //! ```
 //!
+//! An input on a log scale has uₖ = ln(clamp(xₖ)) − centreₖ, and such an output is exp(yᵢ). Each
+//! Jᵢₖ is then multiplied by (output i, or 1 if it is linear) / (input k, or 1 if it is linear).
+//!
 //! A proof's error bound covers exactly these operations in this order. A change that alters
 //! any result must change the bound too, and raise [`ARITHMETIC_REVISION`].
 //!
@@ -16,6 +19,7 @@
 
 #[cfg(all(target_arch = "arm", target_os = "none", target_abi = "eabihf"))]
 mod cortex_m4;
+mod logarithmic;
 mod portable;
 
 #[cfg(all(target_arch = "arm", target_os = "none", target_abi = "eabihf"))]
@@ -26,7 +30,7 @@ use portable::{sum_values, sum_with_slopes};
 pub use crate::arithmetic::ARITHMETIC_REVISION;
 
 use crate::activation::{Activation, STEPS_PER_UNIT};
-use crate::format::{LoadError, ModelFile};
+use crate::format::{LoadError, ModelFile, Scales};
 
 /// Why there is no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +106,7 @@ pub struct Kernel<const INPUTS: usize, const OUTPUTS: usize> {
     pub(crate) inputs: usize,
     pub(crate) outputs: usize,
     pub(crate) activation: Activation,
+    pub(crate) scales: Scales,
     pub(crate) low: [f32; INPUTS],
     pub(crate) high: [f32; INPUTS],
     pub(crate) centre: [f32; INPUTS],
@@ -114,6 +119,7 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Kernel<INPUTS, OUTPUTS> {
         inputs: 0,
         outputs: 0,
         activation: Activation::Table,
+        scales: Scales::LINEAR,
         low: [0.0; INPUTS],
         high: [0.0; INPUTS],
         centre: [0.0; INPUTS],
@@ -138,6 +144,7 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Kernel<INPUTS, OUTPUTS> {
             inputs,
             outputs,
             activation: shape.activation,
+            scales: file.scales(),
             ..Self::EMPTY
         };
         fill(&mut kernel.low, inputs, &mut file.inputs().map(|x| x.low));
@@ -171,10 +178,11 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Kernel<INPUTS, OUTPUTS> {
         neurons: &[Neuron<INPUTS, OUTPUTS>],
         x: &[f32],
     ) -> Result<Values<OUTPUTS>, EvaluationError> {
+        if self.scales != Scales::LINEAR {
+            return self.logarithmic_values(neurons, x);
+        }
         let (inputs, clamped) = self.clamp(x)?;
-        let offsets = self.offsets(&inputs);
-        let sums = sum_values(self.activation, neurons, &offsets);
-        let values = self.add_linear_part(sums, &offsets);
+        let values = self.network_values(neurons, &inputs);
         require_finite(&values)?;
         Ok(Values { values, clamped })
     }
@@ -185,15 +193,21 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Kernel<INPUTS, OUTPUTS> {
         neurons: &[Neuron<INPUTS, OUTPUTS>],
         x: &[f32],
     ) -> Result<Evaluation<INPUTS, OUTPUTS>, EvaluationError> {
-        let (inputs, clamped) = self.clamp(x)?;
-        let offsets = self.offsets(&inputs);
-        let (sums, mut jacobian) = sum_with_slopes(self.activation, neurons, &offsets);
-        let values = self.add_linear_part(sums, &offsets);
-        for (slopes, linear) in jacobian.iter_mut().zip(&self.linear) {
-            for (slope, weight) in slopes.iter_mut().zip(linear) {
-                *slope = *slope * (1.0 / STEPS_PER_UNIT) + weight;
-            }
+        if self.scales != Scales::LINEAR {
+            return self.evaluate_logarithmic(neurons, x);
         }
+        self.evaluate_linear(neurons, x)
+    }
+
+    /// As [`Self::evaluate`], for a model with no log scale.
+    #[inline(always)]
+    pub(crate) fn evaluate_linear(
+        &self,
+        neurons: &[Neuron<INPUTS, OUTPUTS>],
+        x: &[f32],
+    ) -> Result<Evaluation<INPUTS, OUTPUTS>, EvaluationError> {
+        let (inputs, clamped) = self.clamp(x)?;
+        let (values, jacobian) = self.network_with_slopes(neurons, &inputs);
         require_finite(&values)?;
         require_finite(jacobian.as_flattened())?;
         Ok(Evaluation {
@@ -202,6 +216,34 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Kernel<INPUTS, OUTPUTS> {
             jacobian,
             clamped,
         })
+    }
+
+    #[inline(always)]
+    fn network_values(
+        &self,
+        neurons: &[Neuron<INPUTS, OUTPUTS>],
+        inputs: &[f32; INPUTS],
+    ) -> [f32; OUTPUTS] {
+        let offsets = self.offsets(inputs);
+        let sums = sum_values(self.activation, neurons, &offsets);
+        self.add_linear_part(sums, &offsets)
+    }
+
+    #[inline(always)]
+    fn network_with_slopes(
+        &self,
+        neurons: &[Neuron<INPUTS, OUTPUTS>],
+        inputs: &[f32; INPUTS],
+    ) -> ([f32; OUTPUTS], [[f32; INPUTS]; OUTPUTS]) {
+        let offsets = self.offsets(inputs);
+        let (sums, mut jacobian) = sum_with_slopes(self.activation, neurons, &offsets);
+        let values = self.add_linear_part(sums, &offsets);
+        for (slopes, linear) in jacobian.iter_mut().zip(&self.linear) {
+            for (slope, weight) in slopes.iter_mut().zip(linear) {
+                *slope = *slope * (1.0 / STEPS_PER_UNIT) + weight;
+            }
+        }
+        (values, jacobian)
     }
 
     #[inline(always)]

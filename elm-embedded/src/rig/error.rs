@@ -132,6 +132,8 @@ pub enum ModelError {
     WrongUnit(u8),
     /// The model does not list this constraint of the rig.
     MissingConstraint(u8),
+    /// The model has a log scale, which the controller does not run.
+    LogScale,
 }
 
 impl From<LoadError> for ModelError {
@@ -146,6 +148,9 @@ impl fmt::Display for ModelError {
             Self::Load(cause) => return cause.fmt(f),
             Self::WrongShape => {
                 return f.write_str("the model needs one input and one output for each channel");
+            }
+            Self::LogScale => {
+                return f.write_str("the valve controller runs no model with a log scale");
             }
             Self::WrongName(index) => ("the model's names are not those of channel", index),
             Self::WrongUnit(index) => ("the model's units are not those of channel", index),

@@ -7,7 +7,7 @@ mod record;
 
 pub use error::{ModelError, RigError, Setting};
 
-use crate::format::ModelFile;
+use crate::format::{ModelFile, Scales};
 use heapless::Vec;
 use serde::{Deserialize, Serialize};
 
@@ -204,6 +204,7 @@ impl<const CHANNELS: usize> Rig<'_, CHANNELS> {
         let (shape, count) = (model.shape(), self.channels.len());
         let is_square = usize::from(shape.inputs) == count && usize::from(shape.outputs) == count;
         require(is_square, ModelError::WrongShape)?;
+        require(model.scales() == Scales::LINEAR, ModelError::LogScale)?;
         let columns = model.inputs().zip(model.outputs());
         for ((channel, (input, output)), index) in
             self.channels.iter().zip(columns).zip(0..=u8::MAX)

@@ -4,6 +4,7 @@ use super::{Controller, Mode, Monitor};
 use crate::activation::Activation;
 use crate::check::{Operation, Term};
 use crate::control::{State, TICK_HZ, TICK_SECONDS};
+use crate::format::Scales;
 use crate::kernel::{Kernel, Neuron};
 use crate::model::Model;
 use crate::rig::{Channel, Gains, Limits, Line, Range, Rig};
@@ -26,6 +27,7 @@ fn network() -> Network {
             inputs: 3,
             outputs: 3,
             activation: Activation::Table,
+            scales: Scales::LINEAR,
             low: [0.0; 3],
             high: [1.0; 3],
             centre: [0.5; 3],
@@ -126,6 +128,8 @@ fn flip(model: &mut Network, mut bit: u32) -> bool {
     {
         *count ^= mask(usize::BITS) as usize;
     }
+    kernel.scales.inputs ^= mask(16) as u16;
+    kernel.scales.outputs ^= mask(16) as u16;
     if mask(1) == 1 {
         kernel.activation = Activation::Micromath;
     }

@@ -162,9 +162,9 @@ impl<const CHANNELS: usize> Tracking<CHANNELS> {
         self.watch_errors(&rig.limits, seconds, &snapshot.errors)?;
 
         let inputs = led.get(..rig.channels.len()).unwrap_or_default();
-        let evaluation = model.evaluate(inputs);
+        let evaluation = model.evaluate_linear(inputs);
         let point = evaluation.as_ref().or(Err(BAD_OUTPUT))?;
-        let checked = model.check(point);
+        let checked = model.check_steps(point);
         checked.map_err(|violation| Trip::Constraint(violation.constraint))?;
         snapshot.flags.clamped = point.clamped;
 
