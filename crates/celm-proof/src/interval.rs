@@ -3,9 +3,8 @@
 //! IEEE 754 rounds each result to a neighbour of the exact one, so one step outward encloses it.
 //! Exact sums and products with zero are left as they are, so that a term that vanishes is seen to.
 
-use crate::constraint::exactly;
+use crate::constraint::f64_around;
 use num_rational::BigRational;
-use num_traits::ToPrimitive;
 use std::ops::{Add, Mul, Neg, Sub};
 
 /// The reals from `low` to `high`. Neither is ever NaN.
@@ -43,24 +42,8 @@ impl Interval {
         Self::new(number, number)
     }
 
-    /// The conversion is checked in exact arithmetic, not trusted.
     pub fn enclosing(number: &BigRational) -> Self {
-        let near = number.to_f64().unwrap_or(f64::NAN);
-        let candidates = [
-            (near, near),
-            (near.next_down(), near),
-            (near, near.next_up()),
-        ];
-        let encloses = |&(low, high): &(f64, f64)| {
-            low.is_finite()
-                && high.is_finite()
-                && exactly(low) <= *number
-                && *number <= exactly(high)
-        };
-        candidates
-            .into_iter()
-            .find(encloses)
-            .map_or(Self::ENTIRE, |(low, high)| Self { low, high })
+        f64_around(number).map_or(Self::ENTIRE, |[low, high]| Self { low, high })
     }
 
     pub fn widened(self, by: f64) -> Self {

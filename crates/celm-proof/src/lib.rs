@@ -30,4 +30,5 @@ pub mod sigmoid;
 pub mod sigmoid_derivatives;
 #[cfg(test)]
 mod tests;
+mod user_units;
 pub mod verify;

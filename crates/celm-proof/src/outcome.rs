@@ -104,7 +104,7 @@ pub struct ConstraintOutcome {
     /// After training: the worst violation that was found in the unconstrained fit, if any.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unconstrained: Option<Breach>,
-    /// The first few thousand cells that the proof closed, for drawing.
+    /// The first few thousand cells that the proof closed, for drawing, in the network's coordinates.
     #[serde(skip)]
     #[doc(hidden)]
     pub closed_cells: Vec<Vec<[f64; 2]>>,

@@ -4,9 +4,10 @@ use crate::cell::Outline;
 use crate::constraint::{Bound, Derivative, Inequality, Linear, Quantity, Region};
 use crate::enclose::examine;
 use crate::goal::Goal;
+use crate::interval::Interval;
 use crate::model::Model;
-use crate::search::{Limits, search};
-use crate::verify::deadline_after;
+use crate::search::{Limits, deadline_after, search};
+use crate::sigmoid::exp;
 use rayon::prelude::*;
 use std::time::Duration;
 
@@ -28,48 +29,36 @@ impl Model {
     pub fn output_range(&self) -> Vec<[f64; 2]> {
         const SPARE: f64 = 1e-3;
         const CELLS: u64 = 4096;
-        let outline = Outline::new(Region::whole(self.domain()));
+        let outline = Outline::new(Region::whole(&self.network().wide_domain()));
         let limits = Limits {
             cells: CELLS,
             shortfalls: 1,
             deadline: deadline_after(Duration::MAX),
         };
-        let range = |output| {
+        let range = |output: usize| {
+            let is_log = self.outputs()[output].is_log();
             let value = Linear::of(Quantity::Derivative(Derivative::new(output, &[])));
-            let goals = [value.clone(), value.negated()].map(|sum| {
-                Goal::new(
-                    self.network(),
-                    &Inequality {
-                        sum,
-                        absolutes: Vec::new(),
-                    },
-                    &outline,
-                )
-            });
-            let lowest = |goal: &Goal<'_>| goal.low_points(outline.scatter(64, 0), 4)[0].value;
-            let estimates = goals.each_ref().map(lowest);
-            let spare = SPARE * (estimates[0] + estimates[1]).abs();
+            let goals = [value.clone(), value.negated()]
+                .map(|sum| Goal::new(self.network(), &sum.into(), &outline));
+            let estimates = goals.each_ref().map(Goal::estimate_minimum);
+            let width = (estimates[0] + estimates[1]).abs();
+            let spare = SPARE * if is_log { width.min(1.0) } else { width };
             let [low, high] = [0, 1].map(|side| {
-                let (goal, mut estimate) = (&goals[side], estimates[side]);
-                let mut found = search(goal, estimate - spare, limits, &examine);
-                // Each shortfall leads to a lower minimum than was known.
-                while let Some(lower) = found
-                    .shortfalls
-                    .pop()
-                    .filter(|sample| sample.value < estimate - spare)
-                {
-                    estimate = goal.descend(lower.point).value;
-                    found = search(goal, estimate - spare, limits, &examine);
-                }
+                let goal = &goals[side];
+                let found = goal.lower_bound(estimates[side], |lowest| lowest - spare, CELLS);
                 let claims = self.claimed_bounds(output);
                 claims
                     .filter(|bound| bound.is_lower == (side == 0))
                     .map(|bound| [bound.value, -bound.value][side])
-                    .filter(|&claim| claim > found.lower_bound)
+                    .filter(|&claim| claim > found)
                     .map(|claim| search(goal, claim, limits, &examine).lower_bound)
-                    .fold(found.lower_bound, f64::max)
+                    .fold(found, f64::max)
             });
-            [low, 0.0 - high]
+            if !is_log {
+                return [low, 0.0 - high];
+            }
+            let range = exp(Interval::new(low, -high));
+            [range.low, range.high]
         };
         (0..self.outputs().len())
             .into_par_iter()

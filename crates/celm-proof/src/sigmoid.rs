@@ -71,6 +71,17 @@ pub(crate) fn exp_of_negative(a: f64) -> f64 {
     series * f64::from_bits(1023u64.wrapping_sub(shifted.to_bits()) << 52)
 }
 
+/// Encloses the exponential of each member.
+pub(crate) fn exp(range: Interval) -> Interval {
+    let above = |a: f64| match a {
+        ..=0.0 => exp_of_negative(-a) * ROUND_UP,
+        ..=FAR => ROUND_UP / exp_of_negative(a),
+        _ => f64::INFINITY,
+    };
+    // `ROUND_UP` covers this division too.
+    Interval::new(1.0 / above(-range.low), above(range.high))
+}
+
 /// σ(−|z|).
 #[inline(always)]
 pub fn tail(z: f64) -> f64 {

@@ -1,5 +1,7 @@
 //! Proves a model afresh, from its file alone. Only this module marks a model as proved.
 
+pub use crate::search::deadline_after;
+
 use crate::cell::Outline;
 use crate::constraint::{Constraint, is_one_to_one};
 use crate::enclose::examine;
@@ -128,12 +130,6 @@ pub fn verify(model: &Model, options: &VerifyOptions) -> Result<Verification> {
     Ok(Verification { proof, model: None })
 }
 
-pub fn deadline_after(limit: Duration) -> Instant {
-    // A longer wait could overflow the clock.
-    const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
-    Instant::now() + limit.min(YEAR)
-}
-
 /// Whether a device that trusts `model`'s file would rely on more than has just been proved.
 fn overclaims(model: &Model, renewed: &Model) -> bool {
     let numbers = |bound: &ErrorBound| [bound.values.clone(), bound.jacobian.concat()].concat();
@@ -203,9 +199,11 @@ fn run(
 ) -> Result<(Proof, Option<Model>)> {
     require_room_for(constraints.len())?;
     constraints.iter().try_for_each(require_width)?;
-    let regions = constraints
-        .iter()
-        .map(|constraint| constraint.region(candidate.domain()));
+    let whole = candidate.network().wide_domain();
+    let regions = constraints.iter().map(|constraint| {
+        constraint.check_region(candidate.domain())?;
+        constraint.region(&whole)
+    });
     let outlines: Vec<_> = regions
         .map(|region| region.map(Outline::new))
         .collect::<Result<_>>()?;
@@ -219,7 +217,7 @@ fn run(
                 index,
                 inequality,
                 &outline.exact,
-                domain,
+                candidate.network(),
             ));
         }
     }
@@ -238,19 +236,14 @@ fn run(
         .par_iter()
         .zip(&outlines)
         .map(|(constraint, outline)| {
-            let decisions = constraint.inequalities.par_iter().map(|inequality| {
+            let inequalities = constraint.inequalities.par_iter().enumerate();
+            let decisions = inequalities.map(|(index, inequality)| {
                 let margin = rounding.as_ref().map_or(0.0, |rounding| {
                     online_check::margin(inequality, rounding, domain)
                 });
-                (
-                    decide(
-                        &Goal::new(network, inequality, outline),
-                        margin + safety,
-                        deadline,
-                        examine,
-                    ),
-                    margin,
-                )
+                let goal = Goal::new(network, inequality, outline);
+                let decided = decide(&goal, margin + safety, deadline, examine);
+                candidate.in_user_units((constraint, index), &goal, (decided, margin))
             });
             outcome(constraint, decisions.collect())
         });

@@ -28,7 +28,7 @@ pub struct Cell {
 /// If the constraint cannot be read, or its `where` excludes the model's domain.
 pub fn map_cells(model: &Model, constraint: &str, depth: usize) -> Result<Vec<Cell>> {
     let constraint: Constraint = model.parse_constraint(constraint)?;
-    let outline = Outline::new(constraint.region(model.domain())?);
+    let outline = Outline::new(constraint.region(&model.network().wide_domain())?);
     let goal = |inequality| Goal::new(model.network(), inequality, &outline);
     let goals: Vec<_> = constraint.inequalities.iter().map(goal).collect();
     let (mut cells, mut waiting) = (Vec::new(), vec![(outline.cell.clone(), 0)]);
@@ -52,7 +52,9 @@ pub fn map_cells(model: &Model, constraint: &str, depth: usize) -> Result<Vec<Ce
                 .then_some(false)
         };
         if holds.is_some() || level >= depth.min(MAX_DEPTH) || axes.is_empty() {
-            let bounds = cell.iter().map(|side| [side.low, side.high]).collect();
+            let (low, high): (Vec<_>, Vec<_>) = cell.iter().map(|x| (x.low, x.high)).unzip();
+            let [low, high] = [low, high].map(|end| model.user_point(&end, Some(&constraint)));
+            let bounds = low.into_iter().zip(high).map(Into::into).collect();
             cells.push(Cell { bounds, holds });
             continue;
         }

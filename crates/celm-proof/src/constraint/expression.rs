@@ -1,10 +1,13 @@
 //! Parses one side of a comparison.
 
+use super::MAX_ORDER;
 use super::lexer::{Fault, Kind, Token, next_token, quote_name};
 use super::linear::{Derivative, Linear, Quantity};
+use super::mentions::Mentions;
+use super::names::Names;
 use super::number::{is_manageable, parse_decimal};
-use super::{MAX_ORDER, Names};
 use celm_base::error::nearest;
+use elm_embedded::format::Scales;
 use num_rational::BigRational;
 use num_traits::{One, Signed, Zero};
 
@@ -55,6 +58,8 @@ pub(super) struct Parser<'a> {
     pub token: Token,
     /// Where the token before ended.
     pub consumed: usize,
+    /// What has been named since the parser last took this.
+    pub mentions: Mentions,
     depth: usize,
 }
 
@@ -67,6 +72,7 @@ impl<'a> Parser<'a> {
             names,
             token,
             consumed,
+            mentions: Mentions::default(),
             depth,
         })
     }
@@ -176,12 +182,21 @@ impl<'a> Parser<'a> {
         match (self.function(), &self.token.kind) {
             (Some("d"), _) => self.derivative(),
             (Some("abs"), _) => self.absolute(),
+            (Some("log"), _) | (None, Kind::Word | Kind::Quoted(_)) => {
+                let mut bare = Scales::LINEAR;
+                let quantity = self.column(&mut bare)?;
+                self.mentions.terms.push((quantity, bare));
+                Ok(Linear::of(quantity).into())
+            }
             (Some(shape), _) if SHAPES.contains(&shape) => {
                 self.fault(format!("`{shape}` is a whole constraint, not a term"))
             }
             (Some(unknown), _) => {
-                let functions = ["d", "abs"].into_iter().chain(SHAPES);
-                let hint = suggestion(unknown, functions.map(str::to_owned).collect());
+                let functions = ["d", "abs", "log"].into_iter().chain(SHAPES);
+                let hint = match unknown {
+                    "ln" | "log10" | "log2" => "`log` is the natural logarithm".into(),
+                    _ => suggestion(unknown, functions.map(str::to_owned).collect()),
+                };
                 self.fault(format!("unknown function `{}`; {hint}", shorten(unknown)))
             }
             (None, Kind::Symbol('(')) => self.bracketed(),
@@ -192,7 +207,6 @@ impl<'a> Parser<'a> {
                 self.advance()?;
                 Ok(Linear::term(Quantity::One, number).into())
             }
-            (None, Kind::Word | Kind::Quoted(_)) => Ok(Linear::of(self.name()?).into()),
             _ => self.fault("expected a number, a name or `d(output, input)`"),
         }
     }
@@ -232,39 +246,77 @@ impl<'a> Parser<'a> {
     fn derivative(&mut self) -> Result<Expression, Fault> {
         self.advance()?;
         self.expect('(')?;
-        let output = self.output()?;
+        let mut bare = Scales::LINEAR;
+        let output = self.output(&mut bare)?;
         self.expect(',')?;
-        let mut along = vec![self.input()?];
+        let mut along = vec![self.input(&mut bare)?];
         while self.accept(',')? {
             if along.len() == MAX_ORDER {
                 return self.fault(format!("past the limit of derivative order {MAX_ORDER}"));
             }
-            along.push(self.input()?);
+            let (at, mut own) = (self.token.span.start, Scales::LINEAR);
+            let input = self.input(&mut own)?;
+            if along.contains(&input) && own.is_log_input(input) != bare.is_log_input(input) {
+                let message = "within one derivative, write an input with `log` always or never";
+                return Err(Fault(at, message.into()));
+            }
+            bare.inputs |= own.inputs;
+            along.push(input);
         }
         self.expect(')')?;
-        Ok(Linear::of(Quantity::Derivative(Derivative::new(output, &along))).into())
+        let quantity = Quantity::Derivative(Derivative::new(output, &along));
+        self.mentions.terms.push((quantity, bare));
+        Ok(Linear::of(quantity).into())
     }
 
-    pub fn output(&mut self) -> Result<usize, Fault> {
-        let (at, spelling) = (self.token.span.start, self.spelling());
-        match self.name()? {
+    pub fn output(&mut self, bare: &mut Scales) -> Result<usize, Fault> {
+        let at = self.token.span.start;
+        match self.column(bare)? {
             Quantity::Derivative(value) => Ok(value.output),
-            _ => Err(Fault(
-                at,
-                format!("`{spelling}` is an input, but an output comes first"),
-            )),
+            _ => Err(self.misplaced(at, "an input, but an output comes first")),
         }
     }
 
-    pub fn input(&mut self) -> Result<usize, Fault> {
-        let (at, spelling) = (self.token.span.start, self.spelling());
-        match self.name()? {
+    pub fn input(&mut self, bare: &mut Scales) -> Result<usize, Fault> {
+        let at = self.token.span.start;
+        match self.column(bare)? {
             Quantity::Input(input) => Ok(input),
-            _ => Err(Fault(
-                at,
-                format!("`{spelling}` is an output, but an input belongs here"),
-            )),
+            _ => Err(self.misplaced(at, "an output, but an input belongs here")),
         }
+    }
+
+    fn misplaced(&self, at: usize, what: &str) -> Fault {
+        Fault(at, format!("`{}` is {what}", &self.text[at..self.consumed]))
+    }
+
+    /// A name, or `log` of one. A column that has a log scale and no `log` is added to `bare`.
+    fn column(&mut self, bare: &mut Scales) -> Result<Quantity, Fault> {
+        let has_log = self.function() == Some("log");
+        if has_log {
+            self.advance()?;
+            self.expect('(')?;
+        }
+        let (span, spelling) = (self.token.span.clone(), self.spelling());
+        let quantity = self.name()?;
+        let Scales { inputs, outputs } = self.names.scales;
+        let (inputs, outputs) = match quantity {
+            Quantity::Input(input) => (inputs & 1 << input, 0),
+            Quantity::Derivative(value) => (0, outputs & 1 << value.output),
+            Quantity::One => (0, 0),
+        };
+        match (has_log, inputs | outputs != 0) {
+            (true, true) => self.expect(')')?,
+            (true, false) => {
+                let message = format!("`{spelling}` has no log scale; give it one under [scale]");
+                return Err(Fault(span.start, message));
+            }
+            (false, true) => {
+                (bare.inputs, bare.outputs) = (bare.inputs | inputs, bare.outputs | outputs);
+                self.mentions.bare.push((span, outputs != 0));
+            }
+            (false, false) => {}
+        }
+        Ok(quantity)
     }
 
     fn name(&mut self) -> Result<Quantity, Fault> {
@@ -273,7 +325,9 @@ impl<'a> Parser<'a> {
             Kind::Quoted(name) => name,
             _ => return self.fault("expected the name of an input or an output"),
         };
-        let Names { inputs, outputs } = self.names;
+        let Names {
+            inputs, outputs, ..
+        } = self.names;
         let quantity = if let Some(input) = inputs.iter().position(|known| known == name) {
             Quantity::Input(input)
         } else if let Some(output) = outputs.iter().position(|known| known == name) {

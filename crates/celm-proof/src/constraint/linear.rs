@@ -129,7 +129,29 @@ pub struct Inequality {
     pub absolutes: Vec<Linear>,
 }
 
+impl From<Linear> for Inequality {
+    fn from(sum: Linear) -> Self {
+        let absolutes = Vec::new();
+        Self { sum, absolutes }
+    }
+}
+
 impl Inequality {
+    /// sum ≥ Σ|terms| holds just where it does for every choice of signs.
+    pub(super) fn by_signs(&self) -> impl Iterator<Item = Linear> {
+        (0..1usize << self.absolutes.len()).map(|signs| {
+            let mut form = self.sum.clone();
+            for (place, term) in self.absolutes.iter().enumerate() {
+                form.add(&if signs >> place & 1 == 0 {
+                    term.negated()
+                } else {
+                    term.clone()
+                });
+            }
+            form
+        })
+    }
+
     /// The sum, then what stands in each `abs`.
     pub fn forms(&self) -> impl Iterator<Item = &Linear> {
         std::iter::once(&self.sum).chain(&self.absolutes)

@@ -1,9 +1,13 @@
 //! The constraint language. `docs/constraints.md` is its reference.
 
+mod bare;
 mod expression;
 mod implication;
 mod lexer;
 mod linear;
+mod logarithm;
+mod mentions;
+mod names;
 mod number;
 mod parser;
 mod region;
@@ -13,17 +17,22 @@ mod simplex;
 mod tests;
 mod words;
 
+pub(crate) use bare::LN_ZERO;
 pub(crate) use implication::is_one_to_one;
 pub use lexer::quote_name;
 pub use linear::{Derivative, Inequality, Linear, Quantity};
+pub(crate) use logarithm::{LN_WIDTH, network_domain};
 pub use number::exactly;
+pub(crate) use number::f64_around;
 pub use region::Region;
 pub(crate) use words::Bound;
 
+use bare::BareClaim;
 use celm_base::error::{Error, ErrorKind, Result};
-use elm_embedded::format::{MAX_INPUTS, MAX_OUTPUTS};
+use elm_embedded::format::{MAX_INPUTS, MAX_OUTPUTS, Scales};
+use names::Names;
 use num_rational::BigRational;
-use num_traits::Zero;
+use num_traits::{Signed, Zero};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -44,21 +53,20 @@ pub const MAX_ORDER: usize = 8;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Constraint {
     text: String,
+    /// These and the conditions are in the network's coordinates: on a log scale, the logarithm.
     #[doc(hidden)]
     pub inequalities: Vec<Inequality>,
     /// The half-spaces after `where`, each `… ≥ 0`, scaled so that the largest factor is ±1.
     #[doc(hidden)]
     pub conditions: Vec<Linear>,
+    /// What the inequalities restate, if the claim has a column on a log scale without `log`.
+    pub(crate) bare_claim: Option<BareClaim>,
+    /// Likewise the conditions that have one, in the user's units.
+    bare_conditions: Vec<Linear>,
     wording: Wording,
     /// Where the text before `where` ends.
     claim_end: usize,
     names: Arc<Names>,
-}
-
-#[derive(Debug, PartialEq)]
-struct Names {
-    inputs: Vec<String>,
-    outputs: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -72,11 +80,22 @@ enum Wording {
 }
 
 impl Constraint {
-    /// Reads a constraint on a model with these inputs and outputs.
+    /// Reads a constraint on a model with these inputs and outputs, and no log scale.
     pub fn parse(
         text: &str,
         inputs: &[impl AsRef<str>],
         outputs: &[impl AsRef<str>],
+    ) -> Result<Self> {
+        Self::parse_scaled(text, inputs, outputs, Scales::LINEAR)
+    }
+
+    /// As [`Self::parse`], with log scales.
+    #[doc(hidden)]
+    pub fn parse_scaled(
+        text: &str,
+        inputs: &[impl AsRef<str>],
+        outputs: &[impl AsRef<str>],
+        scales: Scales,
     ) -> Result<Self> {
         if inputs.len() > MAX_INPUTS || outputs.len() > MAX_OUTPUTS {
             let message =
@@ -88,7 +107,14 @@ impl Constraint {
             .iter()
             .map(|name| name.as_ref().to_owned())
             .collect();
-        Self::read(text, Arc::new(Names { inputs, outputs }))
+        Self::read(
+            text,
+            Arc::new(Names {
+                inputs,
+                outputs,
+                scales,
+            }),
+        )
     }
 
     fn read(text: &str, names: Arc<Names>) -> Result<Self> {
@@ -103,10 +129,15 @@ impl Constraint {
 
     /// Refuses a `where` that leaves no point of `domain`, which has a range for each input.
     pub fn check_region(&self, domain: &[[f64; 2]]) -> Result<()> {
-        self.region(domain).map(drop)
+        // The bare conditions are exact only in the user's units.
+        let region = network_domain(domain, self.names.scales)
+            .filter(|_| domain.len() == self.names.inputs.len())
+            .filter(|_| self.bare_region(domain).is_some())
+            .and_then(|domain| Region::new(&self.conditions, &domain));
+        region.map(drop).ok_or_else(|| self.excludes(domain))
     }
 
-    /// Where in `domain` the constraint applies.
+    /// Where in `domain` the constraint applies. Both are in the network's coordinates.
     #[doc(hidden)]
     pub fn region(&self, domain: &[[f64; 2]]) -> Result<Region> {
         let fits = domain.len() == self.names.inputs.len();
@@ -114,16 +145,41 @@ impl Constraint {
             .then(|| Region::new(&self.conditions, domain))
             .flatten();
         region.ok_or_else(|| {
-            let ranges = self.names.inputs.iter().zip(domain);
-            let ranges: Vec<_> = ranges
-                .map(|(name, [low, high])| {
-                    format!("{name} from {} to {}", *low as f32, *high as f32)
-                })
-                .collect();
-            let (text, ranges) = (&self.text, ranges.join(", "));
-            let message = format!("the `where` of `{text}` excludes the whole domain ({ranges})");
-            Error::new(ErrorKind::Constraint, message)
+            let in_user_units =
+                |(input, range): (usize, &[f64; 2])| match self.names.scales.is_log_input(input) {
+                    true => range.map(libm::exp),
+                    false => *range,
+                };
+            self.excludes(
+                &domain
+                    .iter()
+                    .enumerate()
+                    .map(in_user_units)
+                    .collect::<Vec<_>>(),
+            )
         })
+    }
+
+    /// What the conditions on bare inputs leave of `domain`, in the user's units.
+    pub(crate) fn bare_region(&self, domain: &[[f64; 2]]) -> Option<Region> {
+        Region::new(&self.bare_conditions, domain)
+    }
+
+    fn excludes(&self, domain: &[[f64; 2]]) -> Error {
+        let ranges = self.names.inputs.iter().zip(domain);
+        let ranges: Vec<_> = ranges
+            .map(|(name, [low, high])| format!("{name} from {} to {}", *low as f32, *high as f32))
+            .collect();
+        let (text, ranges) = (&self.text, ranges.join(", "));
+        let message = format!("the `where` of `{text}` excludes the whole domain ({ranges})");
+        Error::new(ErrorKind::Constraint, message)
+    }
+
+    /// Whether inequality `index` only says that an output on a log scale is positive, as it always is.
+    #[doc(hidden)]
+    pub fn is_always_met(&self, index: usize) -> bool {
+        let claim = self.bare_claim.as_ref();
+        claim.is_some_and(|claim| claim.on.order() == 0 && !claim.sides[index].bound.is_positive())
     }
 
     /// Whether it is an `=` with no room, which can be relaxed but is never proved.

@@ -2,7 +2,7 @@
 
 use num_bigint::BigInt;
 use num_rational::BigRational;
-use num_traits::Signed;
+use num_traits::{Signed, ToPrimitive};
 
 /// Keeps exact arithmetic quick, and is far past anything that f64 can tell apart.
 const MAX_DIGITS: usize = 400;
@@ -52,4 +52,17 @@ pub(super) fn ten() -> BigRational {
 /// The exact value of a finite float. Any other gives zero.
 pub fn exactly(number: impl Into<f64>) -> BigRational {
     BigRational::from_float(number.into()).unwrap_or_default()
+}
+
+/// The nearest finite f64 on either side. The conversion is checked in exact arithmetic, not trusted.
+pub(crate) fn f64_around(number: &BigRational) -> Option<[f64; 2]> {
+    let near = number.to_f64()?;
+    let candidates = [
+        [near, near],
+        [near.next_down(), near],
+        [near, near.next_up()],
+    ];
+    candidates.into_iter().find(|&[low, high]| {
+        low.is_finite() && high.is_finite() && exactly(low) <= *number && *number <= exactly(high)
+    })
 }

@@ -1,10 +1,14 @@
 //! Parses a whole constraint: its comparisons, and the region after `where`.
 
+use super::bare::{BareClaim, Obstacle, Side};
 use super::expression::{Absolute, Expression, MAX_ABSOLUTES, Parser, SHAPES};
-use super::lexer::{Fault, Kind, quote_name};
+use super::lexer::{Fault, Kind};
 use super::linear::{Derivative, Inequality, Linear, Quantity};
+use super::mentions::Mentions;
+use super::names::Names;
 use super::number::ten;
-use super::{Constraint, Names, Wording};
+use super::{Constraint, Wording};
+use elm_embedded::format::Scales;
 use num_rational::BigRational;
 use num_traits::{Signed, Zero};
 use std::ops::Range;
@@ -29,11 +33,14 @@ pub(super) fn parse(text: &str, names: Arc<Names>) -> Result<Constraint, Fault> 
         _ => parser.comparison()?,
     };
     let claim_end = parser.consumed;
-    let mut conditions = Vec::new();
+    let mentions = std::mem::take(&mut parser.mentions);
+    let (inequalities, bare_claim) = in_logarithms(inequalities, &mentions)
+        .map_err(|obstacle| mentions.refusal(&obstacle, text))?;
+    let (mut conditions, mut bare_conditions) = (Vec::new(), Vec::new());
     let mut keyword = "where";
     while parser.token.kind != Kind::End {
         parser.keyword(keyword)?;
-        parser.condition(&mut conditions)?;
+        parser.condition(&mut conditions, &mut bare_conditions)?;
         keyword = "and";
     }
     let text = text.to_owned();
@@ -41,10 +48,34 @@ pub(super) fn parse(text: &str, names: Arc<Names>) -> Result<Constraint, Fault> 
         text,
         inequalities,
         conditions,
+        bare_claim,
+        bare_conditions,
         wording,
         claim_end,
         names,
     })
+}
+
+/// The claim in the network's coordinates, and its written form if that is another.
+fn in_logarithms(
+    written: Vec<Inequality>,
+    mentions: &Mentions,
+) -> Result<(Vec<Inequality>, Option<BareClaim>), Obstacle> {
+    let Some((Quantity::Derivative(on), columns)) = mentions.bare_term()? else {
+        return Ok((written, None));
+    };
+    if written
+        .iter()
+        .any(|inequality| inequality.absolutes.len() > 1)
+    {
+        return Err(Obstacle::NotLinear);
+    }
+    let forms = written.iter().flat_map(Inequality::by_signs);
+    let sides = forms
+        .map(|form| Side::of(&form))
+        .collect::<Result<_, _>>()?;
+    let claim = BareClaim { on, columns, sides };
+    Ok((claim.restated()?, Some(claim)))
 }
 
 impl Parser<'_> {
@@ -68,25 +99,25 @@ impl Parser<'_> {
     fn shape(&mut self, shape: &str) -> Result<(Vec<Inequality>, Wording), Fault> {
         self.advance()?;
         self.expect('(')?;
-        let output = self.output()?;
+        let mut bare = Scales::LINEAR;
+        let output = self.output(&mut bare)?;
         self.expect(',')?;
-        let input = self.input()?;
+        let input = self.input(&mut bare)?;
         self.expect(')')?;
         let along = vec![input; if shape.ends_with("creasing") { 1 } else { 2 }];
-        let term = Linear::of(Quantity::Derivative(Derivative::new(output, &along)));
+        let derivative = Derivative::new(output, &along);
+        self.mentions
+            .terms
+            .push((Quantity::Derivative(derivative), bare));
+        let term = Linear::of(Quantity::Derivative(derivative));
         let rises = matches!(shape, "increasing" | "convex");
         let sum = if rises { term } else { term.negated() };
-        let inputs = format!(", {}", quote_name(&self.names.inputs[input])).repeat(along.len());
-        let output = quote_name(&self.names.outputs[output]);
         let comparison = if rises { ">=" } else { "<=" };
-        let wording = Wording::Shape(format!("d({output}{inputs}) {comparison} 0"));
-        Ok((
-            vec![Inequality {
-                sum,
-                absolutes: Vec::new(),
-            }],
-            wording,
-        ))
+        let spelt_out = format!(
+            "{} {comparison} 0",
+            self.names.derivative(&derivative, bare)
+        );
+        Ok((vec![sum.into()], Wording::Shape(spelt_out)))
     }
 
     fn comparison(&mut self) -> Result<(Vec<Inequality>, Wording), Fault> {
@@ -138,13 +169,26 @@ impl Parser<'_> {
     }
 
     /// Adds the half-spaces, each `… ≥ 0`, of one condition.
-    fn condition(&mut self, conditions: &mut Vec<Linear>) -> Result<(), Fault> {
+    fn condition(
+        &mut self,
+        conditions: &mut Vec<Linear>,
+        bare_conditions: &mut Vec<Linear>,
+    ) -> Result<(), Fault> {
         let start = self.token.span.start;
         let fault = |message: &str| Err(Fault(start, message.to_owned()));
-        for inequality in self.chain()?.inequalities()? {
-            if inequality.derivatives().next().is_some() {
-                return fault("a condition after `where` may name inputs only");
-            }
+        let inequalities = self.chain()?.inequalities()?;
+        if inequalities
+            .iter()
+            .flat_map(Inequality::derivatives)
+            .next()
+            .is_some()
+        {
+            return fault("a condition after `where` may name inputs only");
+        }
+        let mentions = std::mem::take(&mut self.mentions);
+        let refusal = |obstacle| mentions.refusal(&obstacle, self.text);
+        let bare_term = mentions.bare_term().map_err(refusal)?;
+        for inequality in inequalities {
             if inequality.forms().all(Linear::is_constant) {
                 return fault("this condition names no input");
             }
@@ -153,17 +197,15 @@ impl Parser<'_> {
                     "past the limit of {MAX_CONDITIONS} faces of a region"
                 ));
             }
-            // sum ≥ Σ|terms| holds just where it does for every choice of signs.
-            for signs in 0..1usize << inequality.absolutes.len() {
-                let mut face = inequality.sum.clone();
-                for (place, term) in inequality.absolutes.iter().enumerate() {
-                    face.add(&if signs >> place & 1 == 0 {
-                        term.negated()
-                    } else {
-                        term.clone()
-                    });
-                }
-                conditions.push(face.times(&face.scale().recip()));
+            for face in inequality.by_signs() {
+                let face = face.times(&face.scale().recip());
+                let Some((input, _)) = bare_term else {
+                    conditions.push(face);
+                    continue;
+                };
+                let restated = Side::of(&face).and_then(|side| side.as_condition(input));
+                conditions.extend(restated.map_err(refusal)?);
+                bare_conditions.push(face);
             }
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! A constraint in plain words.
 
 use super::{Constraint, Derivative, Inequality, Linear, Quantity, Wording};
+use elm_embedded::format::Scales;
 use num_traits::{Signed, ToPrimitive, Zero};
 
 /// A constant bound on one output or one derivative.
@@ -30,7 +31,8 @@ impl Constraint {
     /// One sentence that says what the constraint demands, and where.
     #[must_use]
     pub fn in_words(&self) -> String {
-        let bounds: Option<Vec<_>> = self.inequalities.iter().map(Inequality::as_bound).collect();
+        let written = self.as_written();
+        let bounds: Option<Vec<_>> = written.iter().map(Inequality::as_bound).collect();
         let mut claim = match bounds.as_deref() {
             Some([bound]) => self.bound_in_words(bound),
             Some([a, b]) if a.on == b.on && a.is_lower != b.is_lower => {
@@ -39,10 +41,7 @@ impl Constraint {
                 format!("{} lies between {low} and {high}", self.name(&a.on))
             }
             _ => {
-                let claims = self
-                    .inequalities
-                    .iter()
-                    .map(|i| self.inequality_in_words(i));
+                let claims = written.iter().map(|i| self.inequality_in_words(i));
                 claims.collect::<Vec<_>>().join(", and ")
             }
         };
@@ -56,12 +55,32 @@ impl Constraint {
         }
     }
 
+    fn as_written(&self) -> Vec<Inequality> {
+        let Some(claim) = &self.bare_claim else {
+            return self.inequalities.clone();
+        };
+        let (sides, on) = (claim.sides.iter(), Quantity::Derivative(claim.on));
+        sides.map(|side| side.as_written(on).into()).collect()
+    }
+
+    fn bare_columns(&self) -> Scales {
+        self.bare_claim
+            .as_ref()
+            .map_or(Scales::LINEAR, |claim| claim.columns)
+    }
+
+    fn input(&self, input: usize) -> String {
+        self.names.input(input, self.bare_columns(), str::to_owned)
+    }
+
+    fn output(&self, output: usize) -> String {
+        self.names
+            .output(output, self.bare_columns(), str::to_owned)
+    }
+
     fn bound_in_words(&self, bound: &Bound) -> String {
         if let (Wording::Shape(_), Some(input)) = (&self.wording, bound.on.along().next()) {
-            let (y, x) = (
-                &self.names.outputs[bound.on.output],
-                &self.names.inputs[input],
-            );
+            let (y, x) = (self.output(bound.on.output), self.input(input));
             return match (bound.on.order(), bound.is_lower) {
                 (1, true) => format!("{y} never falls as {x} rises"),
                 (1, false) => format!("{y} never rises as {x} rises"),
@@ -116,7 +135,7 @@ impl Constraint {
             let size = number(factor.abs().to_f64().unwrap_or(f64::INFINITY));
             let name = match quantity {
                 Quantity::One => return size,
-                Quantity::Input(input) => self.names.inputs[input].clone(),
+                Quantity::Input(input) => self.input(input),
                 Quantity::Derivative(derivative) => self.name(&derivative),
             };
             if size == "1" {
@@ -129,13 +148,10 @@ impl Constraint {
     }
 
     fn name(&self, derivative: &Derivative) -> String {
-        let output = &self.names.outputs[derivative.output];
-        let along: Vec<_> = derivative
-            .along()
-            .map(|k| self.names.inputs[k].as_str())
-            .collect();
+        let output = self.output(derivative.output);
+        let along: Vec<_> = derivative.along().map(|k| self.input(k)).collect();
         match along.as_slice() {
-            [] => output.clone(),
+            [] => output,
             [input] => format!("the slope of {output} along {input}"),
             [a, b] if a == b => format!("the curvature of {output} along {a}"),
             _ => format!(

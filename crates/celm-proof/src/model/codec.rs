@@ -1,10 +1,10 @@
 //! Between a [`Model`] and its bytes. The schema and its checks are `elm-embedded`'s.
 
-use super::{Column, ErrorBound, Model, Network, Neuron, Provenance, invalid, names};
+use super::{Column, ErrorBound, Model, Network, Neuron, Provenance, invalid, names, scales};
 use crate::constraint::Constraint;
 use celm_base::error::Result;
 use elm_embedded::check::Step;
-use elm_embedded::format::{self, Input, Output, Section, Shape, tag};
+use elm_embedded::format::{self, Input, Output, Scales, Section, Shape, tag};
 use elm_embedded::{ARITHMETIC_REVISION, ModelFile};
 use serde::Serialize;
 
@@ -23,6 +23,18 @@ pub(super) fn encode(
     claim: Option<&Claim<'_>>,
     provenance: Option<&Provenance>,
 ) -> Result<Vec<u8>> {
+    if scales(inputs, outputs) != network.scales {
+        return Err(invalid(
+            "the columns and the network disagree on the log scales",
+        ));
+    }
+    for (Column { name, log, .. }, &[low, _]) in inputs.iter().zip(&network.domain) {
+        if *log && low < f32::MIN_POSITIVE {
+            return Err(invalid(format!(
+                "`{name}` has a log scale, so its domain must be positive (1.2e-38 or more), but it starts at {low:?}"
+            )));
+        }
+    }
     let ends = network.domain.iter().flatten().copied();
     if !network.weights().chain(ends).all(f32::is_finite) {
         return Err(invalid(
@@ -37,7 +49,15 @@ pub(super) fn encode(
     };
     let inputs = inputs.iter().zip(&network.domain).zip(&network.centre);
     let inputs = inputs.map(
-        |((Column { name, unit, header }, &[low, high]), &centre)| Input {
+        |(
+            (
+                Column {
+                    name, unit, header, ..
+                },
+                &[low, high],
+            ),
+            &centre,
+        )| Input {
             name,
             unit,
             header,
@@ -46,14 +66,19 @@ pub(super) fn encode(
             centre,
         },
     );
-    let outputs = outputs
-        .iter()
-        .map(|Column { name, unit, header }| Output { name, unit, header });
+    let outputs = outputs.iter().map(
+        |Column {
+             name, unit, header, ..
+         }| Output { name, unit, header },
+    );
 
     let mut body = Vec::new();
     append(&mut body, tag::SHAPE, [shape])?;
     append(&mut body, tag::INPUTS, inputs)?;
     append(&mut body, tag::OUTPUTS, outputs)?;
+    if network.scales != Scales::LINEAR {
+        append(&mut body, tag::SCALES, [network.scales])?;
+    }
     append(&mut body, tag::WEIGHTS, network.weights())?;
     if let Some(claim) = claim {
         let ErrorBound { values, jacobian } = claim.error_bound;
@@ -120,13 +145,16 @@ fn append<T: Serialize>(
 
 pub(super) fn decode(bytes: &[u8]) -> Result<Model> {
     let file = ModelFile::parse(bytes).map_err(invalid)?;
+    let scales = file.scales();
     let inputs: Vec<_> = file
         .inputs()
-        .map(|x| Column::new(x.name, x.unit, x.header))
+        .enumerate()
+        .map(|(k, x)| Column::new(x.name, x.unit, x.header).with_log(scales.is_log_input(k)))
         .collect();
     let outputs: Vec<_> = file
         .outputs()
-        .map(|y| Column::new(y.name, y.unit, y.header))
+        .enumerate()
+        .map(|(i, y)| Column::new(y.name, y.unit, y.header).with_log(scales.is_log_output(i)))
         .collect();
     let (input_names, output_names) = (names(&inputs), names(&outputs));
     let all_names = [input_names.as_slice(), &output_names].concat();
@@ -136,7 +164,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Model> {
         }
     }
     let constraints = file.constraints().enumerate().map(|(place, text)| {
-        let constraint = Constraint::parse(text, &input_names, &output_names);
+        let constraint = Constraint::parse_scaled(text, &input_names, &output_names, scales);
         constraint.map_err(|error| invalid(error).at(format!("stored constraint {}", place + 1)))
     });
     let constraints = constraints.collect::<Result<_>>()?;
@@ -157,7 +185,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Model> {
         bytes: bytes.to_vec(),
         inputs,
         outputs,
-        domain: network.wide_domain(),
+        domain: network.user_domain(),
         network,
         constraints,
         steps: file.steps().collect(),
@@ -185,6 +213,7 @@ fn decode_network(file: &ModelFile<'_>) -> Network {
     });
     Network {
         domain: file.inputs().map(|x| [x.low, x.high]).collect(),
+        scales: file.scales(),
         centre: file.inputs().map(|x| x.centre).collect(),
         activation: shape.activation,
         output_bias: output_bias.to_vec(),

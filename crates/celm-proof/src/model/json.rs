@@ -1,6 +1,9 @@
 //! The network as JSON, in the user's units: `celm export --format json` and `celm import`.
 
-use super::{Column, Model, Network, Neuron, Provenance, STEPS, invalid, names, read_file, sha256};
+use super::{
+    Column, Model, Network, Neuron, Provenance, STEPS, Scales, invalid, log_names, names,
+    read_file, scales, sha256,
+};
 use celm_base::error::{Result, nearest};
 use elm_embedded::Activation;
 use elm_embedded::format::{MAX_INPUTS, MAX_NEURONS, MAX_OUTPUTS};
@@ -9,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 14] = [
     "inputs",
     "outputs",
     "domain",
@@ -22,12 +25,19 @@ const KEYS: [&str; 12] = [
     "units",
     "columns",
     "centred",
+    "log_inputs",
+    "log_outputs",
 ];
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Document {
     inputs: Vec<String>,
     outputs: Vec<String>,
+    /// The weights act on the natural logarithms of these, and give those of the next.
+    #[serde(default)]
+    log_inputs: Vec<String>,
+    #[serde(default)]
+    log_outputs: Vec<String>,
     domain: Vec<[f64; 2]>,
     hidden_weights: Vec<Vec<f64>>,
     hidden_bias: Vec<f64>,
@@ -74,7 +84,7 @@ impl Model {
                 .map(|column| (column.name.clone(), label(column).clone()))
                 .collect()
         };
-        let owned = |columns| names(columns).into_iter().map(String::from).collect();
+        let owned = |names: Vec<&str>| names.into_iter().map(String::from).collect();
         let network = &self.network;
         let widen = |row: &[f32], scale: f64| row.iter().map(|&w| f64::from(w) / scale).collect();
         let read_out = |i: usize| {
@@ -86,8 +96,10 @@ impl Model {
         };
         let (hidden_bias, output_bias) = biases_at_origin(network);
         let document = Document {
-            inputs: owned(&self.inputs),
-            outputs: owned(&self.outputs),
+            inputs: owned(names(&self.inputs)),
+            outputs: owned(names(&self.outputs)),
+            log_inputs: owned(log_names(&self.inputs)),
+            log_outputs: owned(log_names(&self.outputs)),
             domain: self.domain.clone(),
             hidden_weights: network
                 .neurons
@@ -126,18 +138,29 @@ impl Model {
         let ignored_keys = unknown_keys(text)?;
         let document: Document = serde_json::from_str(text).map_err(invalid)?;
         document.check_shape()?;
+        document.check_log_names()?;
         let column = |name: &String| Column {
             name: name.clone(),
             unit: document.units.get(name).cloned().unwrap_or_default(),
             header: document.columns.get(name).cloned().unwrap_or_default(),
+            log: document.log_inputs.contains(name) || document.log_outputs.contains(name),
         };
         let inputs: Vec<_> = document.inputs.iter().map(column).collect();
         let outputs: Vec<_> = document.outputs.iter().map(column).collect();
-        let network = document.network();
+        let network = document.network(scales(&inputs, &outputs));
         let model = Self::new(&inputs, &outputs, &network, &provenance)?;
-        let rounding = (0..outputs.len())
+        let mut rounding: Vec<_> = (0..outputs.len())
             .map(|output| document.change(&network, output))
             .collect();
+        if network.scales.outputs != 0 {
+            for ((change, column), [_, high]) in
+                rounding.iter_mut().zip(&outputs).zip(model.output_range())
+            {
+                if column.log {
+                    *change = high * libm::expm1(*change);
+                }
+            }
+        }
         Ok(Import {
             model,
             rounding,
@@ -152,6 +175,8 @@ fn unknown_keys(text: &str) -> Result<Vec<String>> {
     let absent = || KEYS.into_iter().filter(|key| !keys.contains_key(*key));
     let unknown = keys.keys().filter(|key| !KEYS.contains(&key.as_str()));
     let checked = unknown.map(|key| match nearest(key, absent()) {
+        // A key such as `num_inputs` is near, but no misspelling.
+        Some(near) if near.starts_with("log_") && !key.starts_with(['l', 'L']) => Ok(key.clone()),
         Some(near) if near.len() > "centred".len() || key.starts_with(&near[..4]) => Err(invalid(
             format!("unknown key `{key}`; did you mean `{near}`?"),
         )),
@@ -246,6 +271,21 @@ impl Document {
         }
     }
 
+    fn check_log_names(&self) -> Result<()> {
+        let lists = [
+            ("inputs", &self.log_inputs, &self.inputs),
+            ("outputs", &self.log_outputs, &self.outputs),
+        ];
+        for (key, logs, known) in lists {
+            if let Some(name) = logs.iter().find(|name| !known.contains(name)) {
+                return Err(invalid(format!(
+                    "`log_{key}` names `{name}`, which is not among `{key}`"
+                )));
+            }
+        }
+        Ok(())
+    }
+
     fn linear(&self, output: usize) -> Vec<f64> {
         let rows = self.linear_weights.as_ref();
         rows.map_or_else(|| vec![0.0; self.inputs.len()], |rows| rows[output].clone())
@@ -260,9 +300,10 @@ impl Document {
         self.output_bias[output] + dot(&self.linear(output), centre) + halves
     }
 
-    fn network(&self) -> Network {
+    fn network(&self, scales: Scales) -> Network {
         let outputs = 0..self.outputs.len();
-        let mut network = Network::zero(&self.domain, outputs.len(), self.activation);
+        let mut network =
+            Network::zero_scaled(&self.domain, outputs.len(), self.activation, scales);
         let narrow = |row: &[f64], scale: f64| row.iter().map(|w| (w * scale) as f32).collect();
         let neurons = self
             .hidden_weights
@@ -311,11 +352,11 @@ impl Document {
     /// Bounds the effect of each weight's change, by |σ − ½| ≤ ½ and σ′ ≤ ¼.
     fn change(&self, network: &Network, output: usize) -> f64 {
         let centre = &network.centre;
-        let reach = network
-            .domain
+        let domain = network.wide_domain();
+        let reach = domain
             .iter()
             .zip(centre)
-            .map(|([low, high], c)| f64::from((high - c).max(c - low)));
+            .map(|(&[low, high], c)| f64::from((high as f32 - c).max(c - low as f32)));
         let affine = |bias: f64, weights: &[f64], stored_bias: f32, stored: &[f32], scale: f64| {
             let gap = |exact: f64, stored: f32| (exact - f64::from(stored) / scale).abs();
             let slopes = weights.iter().zip(stored).zip(reach.clone());

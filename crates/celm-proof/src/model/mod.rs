@@ -5,6 +5,7 @@ mod json;
 mod network;
 
 pub(crate) use codec::Claim;
+pub use elm_embedded::format::Scales;
 pub use json::Import;
 pub use network::{Network, Neuron, STEPS, f32_above, f32_below};
 
@@ -30,13 +31,32 @@ pub struct Column {
     pub unit: String,
     /// The data column's header, or empty if it is the name.
     pub header: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    log: bool,
 }
 
 impl Column {
     #[doc(hidden)]
     pub fn new(name: &str, unit: &str, header: &str) -> Self {
         let [name, unit, header] = [name, unit, header].map(String::from);
-        Self { name, unit, header }
+        Self {
+            name,
+            unit,
+            header,
+            log: false,
+        }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_log(self, log: bool) -> Self {
+        Self { log, ..self }
+    }
+
+    /// Whether it is on a log scale. A model takes and gives the user's units all the same.
+    #[must_use]
+    pub fn is_log(&self) -> bool {
+        self.log
     }
 }
 
@@ -194,7 +214,8 @@ impl Model {
 
     /// Reads a constraint on this model's inputs and outputs.
     pub fn parse_constraint(&self, text: &str) -> Result<Constraint> {
-        Constraint::parse(text, &names(&self.inputs), &names(&self.outputs))
+        let (inputs, outputs) = (names(&self.inputs), names(&self.outputs));
+        Constraint::parse_scaled(text, &inputs, &outputs, self.network.scales)
     }
 
     /// Whether the file claims a proof for this release's arithmetic.
@@ -229,13 +250,31 @@ impl Model {
     /// If there is no such output.
     #[must_use]
     pub fn value(&self, output: usize, x: &[f64]) -> f64 {
-        self.network.value(output, x)
+        let value = self.network.value(output, &self.network.coordinates(x));
+        if self.outputs[output].log {
+            libm::exp(value)
+        } else {
+            value
+        }
     }
 
     /// As [`Self::value`], for the derivative of an output along an input.
     #[must_use]
     pub fn slope(&self, output: usize, input: usize, x: &[f64]) -> f64 {
-        self.network.slope(output, input, x)
+        let slope = self
+            .network
+            .slope(output, input, &self.network.coordinates(x));
+        let above = if self.outputs[output].log {
+            self.value(output, x)
+        } else {
+            1.0
+        };
+        let below = if self.inputs[input].log {
+            x[input]
+        } else {
+            1.0
+        };
+        slope * above / below
     }
 
     #[doc(hidden)]
@@ -251,6 +290,24 @@ impl Model {
 
 pub fn names(columns: &[Column]) -> Vec<&str> {
     columns.iter().map(|column| column.name.as_str()).collect()
+}
+
+/// The names of the columns that are on a log scale.
+pub fn log_names(columns: &[Column]) -> Vec<&str> {
+    let logs = columns.iter().filter(|column| column.log);
+    logs.map(|column| column.name.as_str()).collect()
+}
+
+pub fn scales(inputs: &[Column], outputs: &[Column]) -> Scales {
+    let bits = |columns: &[Column]| {
+        columns
+            .iter()
+            .rfold(0, |bits, column| bits << 1 | u16::from(column.log))
+    };
+    Scales {
+        inputs: bits(inputs),
+        outputs: bits(outputs),
+    }
 }
 
 pub fn sha256(bytes: &[u8]) -> String {

@@ -3,8 +3,13 @@
 //! ```text
 //! yᵢ = output_biasᵢ + linearᵢ·u + Σⱼ read_outⱼᵢ · s((biasⱼ + weightsⱼ·u) / 8)
 //! ```
+//!
+//! Here x and y are the *network's coordinates*: on a log scale, the natural logarithm of the
+//! user's input or output. Only the field `domain` is in the user's units.
 
+use crate::constraint::network_domain;
 use elm_embedded::Activation;
+use elm_embedded::format::Scales;
 
 /// The stored pre-activation is this many times the sigmoid's argument.
 pub const STEPS: f64 = elm_embedded::activation::STEPS_PER_UNIT as f64;
@@ -18,7 +23,9 @@ pub struct Neuron {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Network {
+    /// In the user's units.
     pub domain: Vec<[f32; 2]>,
+    pub scales: Scales,
     pub centre: Vec<f32>,
     pub activation: Activation,
     pub output_bias: Vec<f32>,
@@ -35,6 +42,7 @@ impl Network {
                 .iter()
                 .map(|&[low, high]| [f32_below(low), f32_above(high)])
                 .collect(),
+            scales: Scales::LINEAR,
             centre: domain
                 .iter()
                 .map(|[low, high]| (0.5 * low + 0.5 * high) as f32)
@@ -46,6 +54,25 @@ impl Network {
         }
     }
 
+    /// As [`Self::zero`], with log scales. `domain` is in the user's units.
+    pub fn zero_scaled(
+        domain: &[[f64; 2]],
+        outputs: usize,
+        activation: Activation,
+        scales: Scales,
+    ) -> Self {
+        let mut network = Self {
+            scales,
+            ..Self::zero(domain, outputs, activation)
+        };
+        for (input, [low, high]) in network.wide_domain().into_iter().enumerate() {
+            if scales.is_log_input(input) {
+                network.centre[input] = (0.5 * low + 0.5 * high) as f32;
+            }
+        }
+        network
+    }
+
     pub fn inputs(&self) -> usize {
         self.domain.len()
     }
@@ -54,7 +81,24 @@ impl Network {
         self.output_bias.len()
     }
 
+    /// The domain in the network's coordinates, rounded outward.
+    ///
+    /// If a log scale is not positive on it, it is all NaN, and no model can be made.
     pub fn wide_domain(&self) -> Vec<[f64; 2]> {
+        network_domain(&self.user_domain(), self.scales)
+            .unwrap_or_else(|| vec![[f64::NAN; 2]; self.inputs()])
+    }
+
+    /// A point in the network's coordinates, from one in the user's units.
+    pub fn coordinates(&self, x: &[f64]) -> Vec<f64> {
+        let convert = |(input, &x): (usize, &f64)| match self.scales.is_log_input(input) {
+            true => libm::log(x),
+            false => x,
+        };
+        x.iter().enumerate().map(convert).collect()
+    }
+
+    pub(super) fn user_domain(&self) -> Vec<[f64; 2]> {
         self.domain
             .iter()
             .map(|range| range.map(f64::from))

@@ -3,13 +3,17 @@
 //! [`follow_kernel`] repeats `elm_embedded::kernel` operation by operation, on ranges. The domain
 //! is cut into cells, because neurons are steep in different places and partial sums cancel.
 
+mod logarithmic;
 pub mod online_check;
 pub(crate) mod tracked;
 
+use crate::constraint::network_domain;
 use crate::interval::Interval;
-use crate::model::{ErrorBound, Network, Neuron, STEPS, f32_above};
-use crate::sigmoid::{self, UNDERFLOW};
+use crate::model::{ErrorBound, Network, Neuron, STEPS, Scales, f32_above};
+use crate::sigmoid::{self, ROUND_UP, UNDERFLOW};
 use elm_embedded::Activation;
+use elm_embedded::elementary::LN_ERROR;
+use logarithmic::Entry;
 use tracked::Tracked;
 
 /// From here on the table gives exactly ±½, which its sweep checks.
@@ -20,9 +24,9 @@ const MAX_SPLITS: usize = 96;
 
 /// The device's results over the whole domain.
 pub struct Rounding {
-    inputs: usize,
+    scales: Scales,
     /// Each output's value, followed by its slopes.
-    entries: Vec<Tracked>,
+    outputs: Vec<Vec<Entry>>,
 }
 
 impl Rounding {
@@ -31,7 +35,8 @@ impl Rounding {
         let entries = network.outputs() * (1 + network.inputs());
         let splits = (EFFORT / (2 * entries * network.neurons.len().max(1))).min(MAX_SPLITS);
         let follow = |cell: Vec<[f32; 2]>| (follow_kernel(network, &cell), cell);
-        let mut cells = vec![follow(network.domain.clone())];
+        let whole = coordinates(&network.domain, network.scales);
+        let mut cells = vec![follow(whole.iter().map(|x| [x.low, x.high]).collect())];
         // Each entry in turn has its worst cell halved.
         for entry in (0..entries).cycle().take(splits) {
             let error = |place: usize| cells[place].0[entry].bound();
@@ -52,19 +57,35 @@ impl Rounding {
             let error = f64::from(f32_above(all.bound()));
             error.is_finite().then_some(Tracked { error, ..all })
         };
+        let results: Vec<_> = (0..entries).map(hull).collect::<Option<_>>()?;
+        let convert = |(output, results): (usize, &[Tracked])| {
+            if network.scales == Scales::LINEAR {
+                return Some(results.iter().copied().map(Entry::linear).collect());
+            }
+            let mut entries = logarithmic::convert(network, output, results)?;
+            for entry in &mut entries {
+                entry.error = f32_above(entry.error * ROUND_UP).into();
+            }
+            entries
+                .iter()
+                .all(|entry| entry.error.is_finite())
+                .then_some(entries)
+        };
+        let outputs = results.chunks(1 + network.inputs()).enumerate();
         Some(Self {
-            inputs: network.inputs(),
-            entries: (0..entries).map(hull).collect::<Option<_>>()?,
+            scales: network.scales,
+            outputs: outputs.map(convert).collect::<Option<_>>()?,
         })
     }
 
-    /// An output's value, or its slope along an input.
+    /// An output's value, or its slope along an input, as the on-line check sees it.
     pub(crate) fn entry(&self, output: usize, along: Option<usize>) -> Tracked {
-        self.entries[output * (1 + self.inputs) + along.map_or(0, |input| input + 1)]
+        self.outputs[output][along.map_or(0, |input| input + 1)].checked
     }
 
+    /// In the user's units.
     pub fn error_bound(&self) -> ErrorBound {
-        let outputs = || self.entries.chunks(1 + self.inputs);
+        let outputs = || self.outputs.iter();
         ErrorBound {
             values: outputs().map(|entries| entries[0].error).collect(),
             jacobian: outputs()
@@ -72,6 +93,22 @@ impl Rounding {
                 .collect(),
         }
     }
+}
+
+/// What the device gives the network for each input, over `domain` in the user's units.
+fn coordinates(domain: &[[f32; 2]], scales: Scales) -> Vec<Tracked> {
+    let wide: Vec<_> = domain.iter().map(|range| range.map(f64::from)).collect();
+    let exact = network_domain(&wide, scales);
+    let coordinate = |(input, &[low, high]): (usize, &[f32; 2])| {
+        if !scales.is_log_input(input) {
+            return Tracked::exact(low, high);
+        }
+        let range = exact.as_ref().map_or(Interval::ENTIRE, |exact| {
+            Interval::new(exact[input][0], exact[input][1])
+        });
+        logarithmic::logarithm(range, 0.0)
+    };
+    domain.iter().enumerate().map(coordinate).collect()
 }
 
 fn busiest_axis(network: &Network, cell: &[[f32; 2]], output: usize) -> usize {
@@ -88,12 +125,21 @@ fn busiest_axis(network: &Network, cell: &[[f32; 2]], output: usize) -> usize {
 }
 
 /// Each output's value, followed by its slopes, for every f32 point of `cell`.
+///
+/// All are in the network's coordinates, and `cell` holds those that the device computes.
 pub(crate) fn follow_kernel(network: &Network, cell: &[[f32; 2]]) -> Vec<Tracked> {
     let constant = Tracked::constant;
     let offsets: Vec<_> = cell
         .iter()
         .zip(&network.centre)
-        .map(|(&range, &centre)| offset(range, centre))
+        .enumerate()
+        .map(|(input, (&range, &centre))| {
+            let mut offset = offset(range, centre);
+            if network.scales.is_log_input(input) {
+                offset.error += LN_ERROR * Tracked::exact(range[0], range[1]).magnitude();
+            }
+            offset
+        })
         .collect();
     let width = 1 + offsets.len();
     let mut sums = vec![Tracked::ZERO; network.outputs() * width];

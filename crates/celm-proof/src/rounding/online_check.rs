@@ -1,24 +1,21 @@
 //! Compiles constraints into the device's check, and finds the margin that rules out false alarms.
+//!
+//! The check works in the network's coordinates, to which the device takes its results back.
 
-use super::Rounding;
 use super::tracked::Tracked;
+use super::{Rounding, coordinates};
 use crate::constraint::{Inequality, Linear, Quantity, Region, exactly};
 use crate::interval::Interval;
-use crate::model::{f32_above, f32_below};
+use crate::model::{Network, f32_above, f32_below};
 use elm_embedded::check::{Operation, Step};
 use num_rational::BigRational;
 
 /// The steps that check one inequality of constraint `index`, wherever it surely applies.
-pub fn steps(
-    index: u8,
-    inequality: &Inequality,
-    region: &Region,
-    domain: &[[f32; 2]],
-) -> Vec<Step> {
+pub fn steps(index: u8, inequality: &Inequality, region: &Region, network: &Network) -> Vec<Step> {
     if !inequality.is_checked_on_device() {
         return Vec::new();
     }
-    let mut steps = guards(region, domain);
+    let mut steps = guards(region, network);
     for term in &inequality.absolutes {
         steps.extend(terms(term).chain([step(Operation::SUBTRACT_ABS, 0, 0, 0.0)]));
     }
@@ -27,12 +24,13 @@ pub fn steps(
 }
 
 /// If the exact function meets `inequality` by this much, the device's results meet it, and so
-/// does the check's own f32 sum of them.
+/// does the check's own f32 sum of them. `domain` is the network's field of that name.
 pub fn margin(inequality: &Inequality, rounding: &Rounding, domain: &[[f32; 2]]) -> f64 {
     if !inequality.is_checked_on_device() {
         return 0.0;
     }
-    let follow = |form| follow_sum(form, domain, |output, along| rounding.entry(output, along));
+    let inputs = coordinates(domain, rounding.scales);
+    let follow = |form| follow_sum(form, &inputs, |output, along| rounding.entry(output, along));
     let threshold = inequality
         .absolutes
         .iter()
@@ -44,14 +42,20 @@ pub fn margin(inequality: &Inequality, rounding: &Rounding, domain: &[[f32; 2]])
 }
 
 /// Conditions that an f32 point passes only if it is in the region.
-fn guards(region: &Region, domain: &[[f32; 2]]) -> Vec<Step> {
+fn guards(region: &Region, network: &Network) -> Vec<Step> {
+    let (domain, inputs) = (
+        network.wide_domain(),
+        coordinates(&network.domain, network.scales),
+    );
     let only_if = step(Operation::ONLY_IF, 0, 0, 0.0);
     let constant = |number: f32| step(Operation::CONSTANT, 0, 0, number);
     let mut steps = Vec::new();
-    // The difference of two f32 has the exact sign, so an edge is just rounded inward.
-    for (input, ([low, high], &[start, end])) in region.bounds.iter().zip(domain).enumerate() {
+    // The difference of two f32 has the exact sign, so an edge is just rounded inward, once it
+    // has moved inward by the error of any logarithm.
+    for (input, ([low, high], [start, end])) in region.bounds.iter().zip(domain).enumerate() {
+        let around = |edge| Interval::enclosing(edge).widened(inputs[input].error);
         if *low > exactly(start) {
-            let edge = f32_above(Interval::enclosing(low).high);
+            let edge = f32_above(around(low).high);
             steps.extend([
                 step(Operation::INPUT, 0, input, 1.0),
                 constant(-edge),
@@ -59,7 +63,7 @@ fn guards(region: &Region, domain: &[[f32; 2]]) -> Vec<Step> {
             ]);
         }
         if *high < exactly(end) {
-            let edge = f32_below(Interval::enclosing(high).low);
+            let edge = f32_below(around(high).low);
             steps.extend([
                 step(Operation::INPUT, 0, input, -1.0),
                 constant(edge),
@@ -71,7 +75,7 @@ fn guards(region: &Region, domain: &[[f32; 2]]) -> Vec<Step> {
     for face in &region.faces {
         let mut slant = face.clone();
         slant.add_term(Quantity::One, -face.constant());
-        let error = follow_sum(&slant, domain, |_, _| Tracked::ZERO).bound();
+        let error = follow_sum(&slant, &inputs, |_, _| Tracked::ZERO).bound();
         let lowered = f32_below(Interval::enclosing(&face.constant()).widened(error).low);
         if lowered.is_finite() {
             steps.extend(terms(&slant).chain([constant(lowered), only_if]));
@@ -118,13 +122,13 @@ fn rounded(factor: &BigRational) -> Tracked {
 /// Repeats `elm_embedded::check::run` on the [`terms`] of `form`.
 fn follow_sum(
     form: &Linear,
-    domain: &[[f32; 2]],
+    inputs: &[Tracked],
     result: impl Fn(usize, Option<usize>) -> Tracked,
 ) -> Tracked {
     form.terms().fold(Tracked::ZERO, |sum, (quantity, factor)| {
         let operand = match quantity {
             Quantity::One => Tracked::constant(1.0),
-            Quantity::Input(input) => Tracked::exact(domain[input][0], domain[input][1]),
+            Quantity::Input(input) => inputs[input],
             Quantity::Derivative(derivative) => {
                 result(derivative.output, derivative.along().next())
             }

@@ -4,6 +4,7 @@
 //! as open. Nothing else removes one, so a search with nothing open has covered the region.
 
 pub mod decide;
+pub(crate) mod minimum;
 
 use crate::cell::{Cell, halves, middle};
 use crate::enclose::Examined;
@@ -12,7 +13,7 @@ use crate::hints::descent::Sample;
 use crate::interval::Interval;
 use rayon::prelude::*;
 use std::collections::BinaryHeap;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 /// Cells are examined this many at a time on any number of threads, which keeps results the same.
 const BATCH: usize = 32;
@@ -33,6 +34,12 @@ pub struct Limits {
     /// Stop after finding this many points that fall short.
     pub shortfalls: usize,
     pub deadline: Instant,
+}
+
+pub fn deadline_after(limit: Duration) -> Instant {
+    // A longer wait could overflow the clock.
+    const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+    Instant::now() + limit.min(YEAR)
 }
 
 #[derive(Debug)]

@@ -12,7 +12,7 @@ fn passes(network: &Network, constraint: &Constraint, x: &[f32]) -> bool {
     let bytes = model(network).to_bytes();
     let device = Device::from_unproved_file(&ModelFile::parse(&bytes).unwrap()).unwrap();
     let region = outline(network, constraint).exact;
-    let steps = steps(7, &constraint.inequalities[0], &region, &network.domain);
+    let steps = steps(7, &constraint.inequalities[0], &region, network);
     check::run(&steps, &device.evaluate(x).unwrap())
         .inspect_err(|alarm| assert_eq!(alarm.constraint, 7))
         .is_ok()

@@ -158,17 +158,16 @@ impl Random {
 
 /// The network, with inputs x0, x1, … and outputs y0, y1, ….
 pub fn model(network: &Network) -> Model {
-    let columns = |letter: char, count: usize| -> Vec<_> {
+    let columns = |letter: char, count: usize, logs: u16| -> Vec<_> {
         (0..count)
-            .map(|place| Column {
-                name: format!("{letter}{place}"),
-                ..Column::default()
+            .map(|place| {
+                Column::new(&format!("{letter}{place}"), "", "").with_log(logs >> place & 1 == 1)
             })
             .collect()
     };
     let (inputs, outputs) = (
-        columns('x', network.inputs()),
-        columns('y', network.outputs()),
+        columns('x', network.inputs(), network.scales.inputs),
+        columns('y', network.outputs(), network.scales.outputs),
     );
     Model::new(&inputs, &outputs, network, &Provenance::default()).unwrap()
 }

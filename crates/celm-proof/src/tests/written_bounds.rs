@@ -149,7 +149,7 @@ fn the_f32_error_bound_keeps_every_term() {
             0,
             inequality,
             &outline(&network, &constraint).exact,
-            &network.domain,
+            &network,
         );
         numbers.extend(steps.iter().map(|step| f64::from(step.factor)));
     }
