@@ -4,10 +4,12 @@ mod literal;
 
 use crate::predict::Predictor;
 use crate::{Error, ErrorKind, Model, ProvedModel, Result};
+use elm_embedded::format::Scales;
 use elm_embedded::{ARITHMETIC_REVISION, Activation, ModelFile, activation};
 use literal::{floats, lines, list, matrix, string};
 
 const TEMPLATE: &str = include_str!("template.h");
+const LOGARITHMS: &str = include_str!("logarithms.h");
 /// Leaves room for the longest suffix within the 63 characters that C99 tells apart.
 const MAX_PREFIX_LENGTH: usize = 32;
 const SELF_TEST_POINTS: usize = 4;
@@ -44,12 +46,18 @@ pub fn header_with_prefix(model: &Model, prefix: &str) -> Result<String> {
         let upper = format!("{}_", prefix.to_ascii_uppercase());
         pieces.collect::<Vec<_>>().join(&upper)
     };
+    let logarithms = if file.scales() == Scales::LINEAR {
+        ""
+    } else {
+        LOGARITHMS
+    };
+    let template = TEMPLATE.replace("@logarithms@", logarithms);
     // The user's text goes in last, so that nothing in it is renamed.
     let facts = facts(model, &file, proved.as_ref())
         .into_iter()
         .map(|(name, value)| format!("#define {} {value}", rename(name)));
     Ok(
-        rename(&TEMPLATE.replace("@constants@", &constants(model, &file)?))
+        rename(&template.replace("@constants@", &constants(model, &file)?))
             .replace("@status@", status)
             .replace("@facts@", &facts.collect::<Vec<_>>().join("\n")),
     )
@@ -99,6 +107,8 @@ fn facts(
             "CELM_OUTPUT_UNITS",
             list(file.outputs().map(|y| string(y.unit))),
         ),
+        ("CELM_LOG_INPUTS", format!("{:#x}", file.scales().inputs)),
+        ("CELM_LOG_OUTPUTS", format!("{:#x}", file.scales().outputs)),
         ("CELM_CONSTRAINTS", file.constraints().count().to_string()),
     ];
     if file.constraints().next().is_some() {

@@ -108,12 +108,15 @@ CELM_INLINE_ int celm_is_finite_(float number)
     return number >= -FLT_MAX && number <= FLT_MAX;
 }
 
-/* The proof covers these operations in this order. */
+@logarithms@/* The proof covers these operations in this order. */
 CELM_INLINE_ celm_status celm_run_(const float *x, float *y, float (*jacobian)[CELM_INPUTS],
                                    int with_jacobian)
 {
     float offsets[CELM_INPUTS], values[CELM_OUTPUTS], slopes[CELM_OUTPUTS][CELM_INPUTS];
     int clamped = 0, finite = 1;
+#if CELM_LOG_INPUTS || CELM_LOG_OUTPUTS
+    float below[CELM_INPUTS];
+#endif
 
     CELM_EACH_(k, CELM_INPUTS) {
         const float raised = x[k] < celm_low[k] ? celm_low[k] : x[k];
@@ -122,7 +125,12 @@ CELM_INLINE_ celm_status celm_run_(const float *x, float *y, float (*jacobian)[C
             return CELM_NAN_INPUT;
         }
         clamped |= (x[k] < inside) | (x[k] > inside);
+#if CELM_LOG_INPUTS || CELM_LOG_OUTPUTS
+        below[k] = (CELM_LOG_INPUTS >> k & 1) ? inside : 1.0f;
+        offsets[k] = ((CELM_LOG_INPUTS >> k & 1) ? celm_ln_(inside) : inside) - celm_centre_[k];
+#else
         offsets[k] = inside - celm_centre_[k];
+#endif
     }
     CELM_EACH_(i, CELM_OUTPUTS) {
         values[i] = 0.0f;
@@ -164,6 +172,18 @@ CELM_INLINE_ celm_status celm_run_(const float *x, float *y, float (*jacobian)[C
             }
         }
         values[i] += celm_bias_[i];
+#if CELM_LOG_INPUTS || CELM_LOG_OUTPUTS
+        float above = 1.0f;
+        if (CELM_LOG_OUTPUTS >> i & 1) {
+            above = values[i] = celm_exp_(values[i]);
+        }
+        if (with_jacobian) {
+            CELM_EACH_(k, CELM_INPUTS) {
+                slopes[i][k] = celm_times_(slopes[i][k], above / below[k]);
+                finite &= celm_is_finite_(slopes[i][k]);
+            }
+        }
+#endif
         finite &= celm_is_finite_(values[i]);
     }
     if (!finite) {

@@ -59,12 +59,16 @@ pub(super) fn measure(number: String, unit: &str) -> String {
     }
 }
 
-/// The derivative as a constraint spells it, such as `d(p1, l1)`.
+/// The network's derivative as a constraint spells it, such as `d(p1, l1)` or `d(T, log(R))`.
 pub(super) fn derivative(model: &Model, of: &Derivative) -> String {
-    let output = short_name(&model.outputs()[of.output]);
+    let spelt = |column: &Column| match column.is_log() {
+        true => format!("log({})", short_name(column)),
+        false => short_name(column),
+    };
+    let output = spelt(&model.outputs()[of.output]);
     let along: Vec<_> = of
         .along()
-        .map(|input| short_name(&model.inputs()[input]))
+        .map(|input| spelt(&model.inputs()[input]))
         .collect();
     match along.is_empty() {
         true => output,
@@ -72,8 +76,11 @@ pub(super) fn derivative(model: &Model, of: &Derivative) -> String {
     }
 }
 
-/// For example `mbar/m`. Empty unless every column involved has a unit.
+/// For example `mbar/m`. Empty unless every column involved has a unit, and no log scale.
 pub(super) fn unit(model: &Model, of: &Derivative) -> String {
+    if model.outputs()[of.output].is_log() || of.along().any(|k| model.inputs()[k].is_log()) {
+        return String::new();
+    }
     let mut unit = model.outputs()[of.output].unit.clone();
     for (input, order) in model
         .inputs()
@@ -105,8 +112,18 @@ pub(super) fn unit(model: &Model, of: &Derivative) -> String {
 pub(super) fn place(model: &Model, point: &[f64], free: &[usize]) -> String {
     let values = point
         .iter()
-        .zip(model.domain())
-        .map(|(&x, &range)| within(x, range));
+        .zip(model.inputs().iter().zip(model.domain()))
+        // On a log scale the digits that matter are the number's own.
+        .map(|(&x, (input, &range))| {
+            within(
+                x,
+                if input.is_log() {
+                    [0.0, x.min(range[1] - range[0])]
+                } else {
+                    range
+                },
+            )
+        });
     named(model, values, free)
 }
 

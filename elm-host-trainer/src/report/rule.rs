@@ -75,7 +75,9 @@ impl Form {
 
 impl Rule {
     pub fn all_of(constraint: &Constraint) -> impl Iterator<Item = Self> {
-        constraint.inequalities.iter().map(|inequality| Self {
+        let inequalities = constraint.inequalities.iter().enumerate();
+        let telling = inequalities.filter(|(index, _)| !constraint.is_always_met(*index));
+        telling.map(|(_, inequality)| Self {
             sum: Form::new(&inequality.sum),
             absolutes: inequality.absolutes.iter().map(Form::new).collect(),
             conditions: constraint.conditions.iter().map(Form::new).collect(),

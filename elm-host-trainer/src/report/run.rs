@@ -17,6 +17,8 @@ pub(super) struct Run<'a> {
     pub items: Vec<Item<'a>>,
     /// The sampled row that is nearest to the mean of the inputs, clamped to the domain.
     pub typical: Vec<f64>,
+    /// The domain in the network's coordinates, in which rules, slices and cells are drawn.
+    pub network_domain: Vec<[f64; 2]>,
 }
 
 /// A constraint and its outcome.
@@ -50,6 +52,7 @@ impl<'a> Run<'a> {
             model,
             items,
             typical,
+            network_domain: model.network().wide_domain(),
         }
     }
 
@@ -85,6 +88,17 @@ impl<'a> Run<'a> {
         )
     }
 
+    /// An axis for `window` of an input, in the network's coordinates.
+    pub fn network_axis(&self, input: usize, window: [f64; 2]) -> Axis {
+        let column = &self.model.inputs()[input];
+        Axis::new(label::axis_title(column), window).with_log(column.is_log())
+    }
+
+    /// A point in the network's coordinates, from one in the user's units.
+    pub fn coordinates(&self, point: &[f64]) -> Vec<f64> {
+        self.model.network().coordinates(point)
+    }
+
     /// Failed constraints, then binding ones, then the rest; within each kind, in the spec's order.
     pub fn by_interest(&self) -> Vec<&Item<'a>> {
         let mut items: Vec<_> = self.items.iter().collect();
@@ -110,7 +124,7 @@ impl<'a> Run<'a> {
 
     /// A point near the data that lies in the region of each of `items`, if they overlap.
     pub fn common_point(&self, items: &[&Item<'_>]) -> Option<Vec<f64>> {
-        let domain = self.model.domain();
+        let domain = &self.network_domain;
         let constraints = items.iter().flat_map(|item| &item.constraint);
         let conditions: Vec<_> = constraints
             .flat_map(|constraint| constraint.conditions.clone())
@@ -121,10 +135,14 @@ impl<'a> Run<'a> {
                 .iter()
                 .map(|[low, high]| share * (high - low))
                 .collect();
-            region.point_near(&self.typical, &reach)
+            region.point_near(&self.coordinates(&self.typical), &reach)
         };
         let point = [0.0, 0.25, 1.0].into_iter().find_map(within)?;
-        point.iter().map(ToPrimitive::to_f64).collect()
+        let point: Vec<_> = point
+            .iter()
+            .map(ToPrimitive::to_f64)
+            .collect::<Option<_>>()?;
+        Some(self.model.user_point(&point, None))
     }
 }
 

@@ -14,6 +14,8 @@ pub(in crate::report) struct Axis {
     pub low: f64,
     pub high: f64,
     pub title: String,
+    /// Whether a place on it is the natural logarithm of what its label says.
+    is_log: bool,
     ticks: Vec<(f64, String)>,
 }
 
@@ -36,13 +38,76 @@ impl Axis {
             low: low - padding,
             high: high + padding,
             title,
+            is_log: false,
             ticks: Vec::new(),
         }
     }
 
+    /// The same axis, on which each place is a logarithm if `is_log`.
+    pub fn with_log(self, is_log: bool) -> Self {
+        Self { is_log, ..self }
+    }
+
+    /// The quantity at a place.
+    pub fn reading(&self, place: f64) -> f64 {
+        if self.is_log { place.exp() } else { place }
+    }
+
+    /// As [`Self::with_even_ticks`]; on a wide log axis, at 1, 2 and 5 times powers of ten, or fewer.
+    pub(super) fn with_ticks(mut self, fit: impl Fn(usize, usize) -> bool) -> Self {
+        const CHOICES: [(&[u8], i32); 8] = [
+            (&[1, 2, 5], 1),
+            (&[1, 3], 1),
+            (&[1], 1),
+            (&[1], 2),
+            (&[1], 5),
+            (&[1], 10),
+            (&[1], 50),
+            (&[1], 200),
+        ];
+        if !self.is_log {
+            return self.with_even_ticks(fit);
+        }
+        let [low, high] = [self.low, self.high].map(|end| end.exp().clamp(1.0 / LARGEST, LARGEST));
+        if high < 10.0 * low {
+            let even = Self {
+                low,
+                ..Self::new(String::new(), [low, high])
+            }
+            .with_even_ticks(fit);
+            let ticks = even
+                .ticks
+                .into_iter()
+                .map(|(value, label)| (value.ln(), label));
+            self.ticks = ticks.filter(|(place, _)| self.contains(*place)).collect();
+            return self;
+        }
+        for (digits, stride) in CHOICES {
+            let powers = (low.log10().floor() as i32..=high.log10().floor() as i32)
+                .filter(|power| power % stride == 0);
+            let values = powers.flat_map(|power| {
+                digits
+                    .iter()
+                    .filter_map(move |digit| format!("{digit}e{power}").parse().ok())
+            });
+            let ticks: Vec<_> = values
+                .filter(|value| (low..=high).contains(value))
+                .map(|value: f64| (value.ln(), exact(value)))
+                .collect();
+            if ticks.len() < 2 && !self.ticks.is_empty() {
+                break;
+            }
+            self.ticks = ticks;
+            if fit(self.ticks.len(), self.longest_label()) {
+                break;
+            }
+        }
+        self
+    }
+
     /// Puts ticks at multiples of 1, 2 or 5 times a power of ten: as many as `fit` allows, which
     /// is given their number and the length of the longest label.
-    pub(super) fn with_ticks(mut self, fit: impl Fn(usize, usize) -> bool) -> Self {
+    fn with_even_ticks(mut self, fit: impl Fn(usize, usize) -> bool) -> Self {
         let finest = ((self.high - self.low) / 10.0).log10().floor() as i32;
         let steps = (finest..finest + 3).flat_map(|power| [1, 2, 5].map(|digit| (digit, power)));
         for (digit, power) in steps.skip(1) {
@@ -100,8 +165,9 @@ impl Ranged for Axis {
 }
 
 impl ValueFormatter<f64> for Axis {
-    fn format(value: &f64) -> String {
-        exact(*value)
+    fn format_ext(&self, place: &f64) -> String {
+        let tick = self.ticks.iter().find(|(tick, _)| tick == place);
+        tick.map(|(_, label)| label.clone()).unwrap_or_default()
     }
 }
 
@@ -132,6 +198,25 @@ mod tests {
             labels([1e-20, 1.4e-20]),
             ["1e-20", "1.1e-20", "1.2e-20", "1.3e-20", "1.4e-20"]
         );
+    }
+
+    #[test]
+    fn a_log_axis_is_labelled_in_the_user_s_units() {
+        for (range, expected) in [
+            ([1.0, 20.0], &["1", "2", "5", "10", "20"][..]),
+            ([0.08, 2000.0], &["0.1", "1", "10", "100", "1000"]),
+            ([100.0, 130.0], &["100", "110", "120", "130"]),
+        ] {
+            let axis = Axis::new(String::new(), range.map(f64::ln)).with_log(true);
+            let axis = axis.with_ticks(|count, _| count <= 6);
+            let labels = axis.ticks.iter().map(|(place, _)| axis.format_ext(place));
+            assert_eq!(labels.collect::<Vec<_>>(), expected);
+            assert!(
+                axis.ticks
+                    .iter()
+                    .all(|(place, label)| *place == label.parse::<f64>().unwrap().ln())
+            );
+        }
     }
 
     #[test]

@@ -22,7 +22,7 @@ pub(super) fn figure(run: &Run<'_>, item: &Item<'_>, through: &[f64]) -> Option<
     let is_proved = item.outcome.verdict == Verdict::Proved;
     let mut view = match through.len() {
         1 => skyline(run, cells),
-        _ => plane(run, item, through),
+        _ => plane(run, item, &run.coordinates(through)),
     };
     let is_partial = cells.len() >= KEPT_CELLS || view.boxes.len() > MAX_DRAWN;
     view.boxes.truncate(MAX_DRAWN);
@@ -63,7 +63,7 @@ struct View {
 /// With one input, each cell is a bar that is as tall as the cell is deep in the search.
 fn skyline(run: &Run<'_>, cells: &[Cell]) -> View {
     const GROUND: f64 = -0.5;
-    let [start, end] = run.model.domain()[0];
+    let [start, end] = run.network_domain[0];
     let depth = |[low, high]: [f64; 2]| {
         if low < high {
             ((end - start) / (high - low)).log2()
@@ -76,7 +76,7 @@ fn skyline(run: &Run<'_>, cells: &[Cell]) -> View {
     let y = Axis::new("halvings of the domain".into(), [GROUND, deepest.max(4.0)]);
     View {
         plot: Plot {
-            x: run.axis(0),
+            x: run.network_axis(0, [start, end]),
             y,
             marks: Vec::new(),
         },
@@ -90,7 +90,7 @@ fn skyline(run: &Run<'_>, cells: &[Cell]) -> View {
 }
 
 fn plane(run: &Run<'_>, item: &Item<'_>, through: &[f64]) -> View {
-    let (cells, domain) = (&item.outcome.closed_cells, run.model.domain());
+    let (cells, domain) = (&item.outcome.closed_cells, &run.network_domain);
     let [across, up] = most_divided(cells, domain);
     let (cut, is_through) = cut(cells, through, [across, up], domain);
     let (shown, closed) = (
@@ -115,8 +115,8 @@ fn plane(run: &Run<'_>, item: &Item<'_>, through: &[f64]) -> View {
     }
     View {
         plot: Plot {
-            x: run.axis(across),
-            y: run.axis(up),
+            x: run.network_axis(across, domain[across]),
+            y: run.network_axis(up, domain[up]),
             marks,
         },
         boxes: cut

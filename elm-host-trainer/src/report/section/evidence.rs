@@ -62,7 +62,7 @@ fn evidence(run: &Run<'_>, item: &Item<'_>) -> Html {
         Verdict::Refuted => "the violation",
         _ => "the open point",
     };
-    let (input, [low, high]) = (inputs[0], model.domain()[inputs[0]]);
+    let (input, [low, high]) = (inputs[0], run.network_domain[inputs[0]]);
     let first = figure(
         &through,
         input,
@@ -74,20 +74,22 @@ fn evidence(run: &Run<'_>, item: &Item<'_>) -> Html {
         .unconstrained
         .as_ref()
         .filter(|breach| breach.point.len() == through.len());
+    let centre = run.coordinates(&through);
     let second = match (inputs.get(1), breach) {
         (None, _) => {
             let reach = CLOSE_UP * (high - low);
             let window = [
-                (through[input] - reach).max(low),
-                (through[input] + reach).min(high),
+                (centre[input] - reach).max(low),
+                (centre[input] + reach).min(high),
             ];
             figure(&through, input, window, 0, "The same, close up")
         }
         (Some(&other), Some(breach)) => {
             // Along the same input, a breach on nearly the same line would repeat the first plot.
             let is_beside = |&held: &usize| {
-                let [low, high] = model.domain()[held];
-                (breach.point[held] - through[held]).abs() <= CLOSE_UP * (high - low)
+                let [low, high] = run.network_domain[held];
+                (run.coordinates(&breach.point)[held] - centre[held]).abs()
+                    <= CLOSE_UP * (high - low)
             };
             let along = if inputs[1..].iter().all(is_beside) {
                 other
@@ -98,12 +100,12 @@ fn evidence(run: &Run<'_>, item: &Item<'_>) -> Html {
                 "Where the unconstrained fit is worst: {}",
                 at(&breach.point)
             );
-            figure(&breach.point, along, model.domain()[along], 1, &caption)
+            figure(&breach.point, along, run.network_domain[along], 1, &caption)
         }
         (Some(&other), None) => figure(
             &through,
             other,
-            model.domain()[other],
+            run.network_domain[other],
             0,
             "The same point, along another input",
         ),
@@ -139,7 +141,7 @@ fn conflict(run: &Run<'_>, items: &[&Item<'_>]) -> Html {
         let input = dividing_input(run, group, &through);
         let rules = group.iter().flat_map(|item| &item.rules);
         let drawing = draw(
-            &Slice::new(run, &through, input, run.model.domain()[input], rules),
+            &Slice::new(run, &through, input, run.network_domain[input], rules),
             group[0],
         );
         let numbers: Vec<_> = group.iter().map(|item| item.number.to_string()).collect();
@@ -169,10 +171,11 @@ fn conflict(run: &Run<'_>, items: &[&Item<'_>]) -> Html {
 
 /// The input along which a slice crosses the regions of the most of `group`.
 fn dividing_input(run: &Run<'_>, group: &[&Item<'_>], through: &[f64]) -> usize {
+    let centre = run.coordinates(through);
     let missed = |&input: &usize| {
         let stretches = group
             .iter()
-            .map(|item| item.rules[0].stretch(through, input, run.model.domain()));
+            .map(|item| item.rules[0].stretch(&centre, input, &run.network_domain));
         stretches.filter(Option::is_none).count()
     };
     telling_inputs(run, group[0], through)
@@ -197,16 +200,17 @@ fn draw(slice: &Slice<'_>, item: &Item<'_>) -> Drawing {
 /// All inputs, from the best to slice along: one that the region leaves free, that the constraint
 /// differentiates along, and that moves its output most.
 fn telling_inputs(run: &Run<'_>, item: &Item<'_>, through: &[f64]) -> Vec<usize> {
-    let (model, rule): (_, &Rule) = (run.model, &item.rules[0]);
+    let (network, rule): (_, &Rule) = (run.model.network(), &item.rules[0]);
+    let through = &run.coordinates(through);
     let first = rule.terms().next().map(|(derivative, _)| derivative);
     let merit = |input: usize| {
-        let [low, high] = model.domain()[input];
+        let [low, high] = run.network_domain[input];
         let is_free = rule
-            .stretch(through, input, model.domain())
+            .stretch(through, input, &run.network_domain)
             .is_some_and(|[start, end]| end - start > 0.01 * (high - low));
         let is_along = first.is_some_and(|derivative| derivative.orders[input] > 0);
         let effect = first.map_or(0.0, |derivative| {
-            model.slope(derivative.output, input, through).abs() * (high - low)
+            network.slope(derivative.output, input, through).abs() * (high - low)
         });
         (is_free, is_along, effect)
     };

@@ -74,15 +74,15 @@ fn pairs<'a>(run: &'a Run<'a>) -> Vec<Pair<'a>> {
         };
         items.iter().find(names).copied()
     };
-    let mut pairs = Vec::new();
+    let (mut pairs, typical) = (Vec::new(), run.coordinates(&run.typical));
     for output in 0..model.outputs().len() {
         let effect = |(input, [low, high]): (usize, &[f64; 2])| {
             (
                 input,
-                model.slope(output, input, &run.typical).abs() * (high - low),
+                model.network().slope(output, input, &typical).abs() * (high - low),
             )
         };
-        let mut inputs: Vec<_> = model.domain().iter().enumerate().map(effect).collect();
+        let mut inputs: Vec<_> = run.network_domain.iter().enumerate().map(effect).collect();
         inputs.sort_by(|a, b| b.1.total_cmp(&a.1));
         let on_value = first_to_name(&|derivative| derivative == Derivative::new(output, &[]));
         for (place, (input, _)) in inputs.into_iter().enumerate() {
@@ -133,7 +133,7 @@ fn figures(
         .flat_map(|item| &item.rules)
         .filter(|rule| !run.is_infeasible() || rule.subject().is_some());
     let rules = rules.filter(|rule| rule.names(&value) || rule.names(&slope));
-    let slice = Slice::new(run, &through, input, model.domain()[input], rules);
+    let slice = Slice::new(run, &through, input, run.network_domain[input], rules);
     let slopes = slice.quantity(slope, Vec::new());
     if through.len() == 1 {
         let rows: Vec<_> = sample

@@ -1,4 +1,6 @@
 //! Slices: both fits along one input with the others held, and the bounds that apply there.
+//!
+//! All is in the network's coordinates. On a log scale, the axes' labels undo the logarithm.
 
 mod bounds;
 mod line;
@@ -27,7 +29,7 @@ const STRETCH: f64 = 4.0;
 
 pub(super) struct Slice<'a> {
     run: &'a Run<'a>,
-    through: &'a [f64],
+    through: Vec<f64>,
     input: usize,
     window: [f64; 2],
     places: Vec<f64>,
@@ -47,16 +49,17 @@ pub(super) struct Drawing {
 
 impl<'a> Slice<'a> {
     /// The slice along `input` through a point, over `window`, with the bounds of `rules`.
+    /// The point is in the user's units.
     pub fn new(
         run: &'a Run<'a>,
-        through: &'a [f64],
+        through: &[f64],
         input: usize,
         window: [f64; 2],
         rules: impl Iterator<Item = &'a Rule>,
     ) -> Self {
-        let [start, end] = window;
+        let ([start, end], through) = (window, run.coordinates(through));
         let visible = |rule: &'a Rule| {
-            let [low, high] = rule.stretch(through, input, run.model.domain())?;
+            let [low, high] = rule.stretch(&through, input, &run.network_domain)?;
             let extra = 0.5 * (NARROWEST * (end - start) - (high - low)).max(0.0);
             Some((rule, [(low - extra).max(start), (high + extra).min(end)]))
                 .filter(|(_, [low, high])| low <= high)
@@ -85,7 +88,7 @@ impl<'a> Slice<'a> {
         places.sort_by(f64::total_cmp);
         places.dedup();
 
-        let line = |model| Line::new(model, through, input, &places);
+        let line = |model| Line::new(model, &through, input, &places);
         let model = line(run.model);
         let unconstrained = run
             .has_both_fits()
@@ -102,16 +105,28 @@ impl<'a> Slice<'a> {
         }
     }
 
-    /// An output or a derivative, with each bound on it. The scale takes in the dots of `data`.
+    /// An output or a derivative, with each bound on it. The scale takes in the dots of `data`,
+    /// which are in the user's units.
     pub fn quantity(&self, subject: Derivative, data: Vec<Point>) -> Drawing {
         let model = self.run.model;
-        let title = label::titled(
-            &label::derivative(model, &subject),
-            &label::unit(model, &subject),
-        );
+        let output = &model.outputs()[subject.output];
+        let title = match subject.order() {
+            0 => label::axis_title(output),
+            _ => label::titled(
+                &label::derivative(model, &subject),
+                &label::unit(model, &subject),
+            ),
+        };
+        let is_log = subject.order() == 0 && output.is_log();
+        let dot = |(x, y): Point| (self.place(x), if is_log { y.ln() } else { y });
+        let data = data
+            .into_iter()
+            .map(dot)
+            .filter(|(_, y)| y.is_finite())
+            .collect();
         let curve = |line: &Line<'_>| line.curve(&Form::of(subject));
         self.draw(
-            title,
+            |range| Axis::new(title, range).with_log(is_log),
             curve,
             self.bounds(&subject),
             subject.order() > 0,
@@ -142,12 +157,18 @@ impl<'a> Slice<'a> {
             }
         }
         self.draw(
-            label::titled("margin", unit),
+            |range| Axis::new(label::titled("margin", unit), range),
             curve,
             bounds,
             true,
             Vec::new(),
         )
+    }
+
+    /// Where on the line its input is `x`, in the user's units.
+    fn place(&self, x: f64) -> f64 {
+        let is_log = self.run.model.inputs()[self.input].is_log();
+        if is_log { x.max(0.0).ln() } else { x }
     }
 
     fn bounds(&self, subject: &Derivative) -> Bounds {
@@ -162,7 +183,7 @@ impl<'a> Slice<'a> {
 
     fn draw(
         &self,
-        title: String,
+        y_axis: impl FnOnce([f64; 2]) -> Axis,
         curve: impl Fn(&Line<'_>) -> Vec<f64>,
         bounds: Bounds,
         zero_matters: bool,
@@ -200,10 +221,9 @@ impl<'a> Slice<'a> {
         } else {
             0.0
         };
-        let y = Axis::new(title, range);
-        let x = Axis::new(
-            label::axis_title(&self.run.model.inputs()[self.input]),
-            self.window,
+        let (x, y) = (
+            self.run.network_axis(self.input, self.window),
+            y_axis(range),
         );
         let remark = off_the_scale(&bounds, &y);
 
@@ -228,7 +248,8 @@ impl<'a> Slice<'a> {
     }
 
     fn beyond_the_data(&self, y: &Axis) -> Mark {
-        let ([start, end], [first, last]) = (self.window, self.run.input_range(self.input));
+        let [start, end] = self.window;
+        let [first, last] = self.run.input_range(self.input).map(|x| self.place(x));
         let gaps = [[start, first.min(end)], [last.max(start), end]]
             .into_iter()
             .filter(|[low, high]| low < high);
@@ -281,7 +302,7 @@ fn off_the_scale(bounds: &Bounds, y: &Axis) -> String {
             format!(
                 " The {kind} of {}, near {}, is off the scale.",
                 y.title,
-                about(bound)
+                about(y.reading(bound))
             )
         })
         .collect()
