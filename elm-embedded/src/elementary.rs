@@ -6,9 +6,9 @@
 use core::f32::consts::{FRAC_1_SQRT_2, LOG2_E};
 
 /// [`ln`] is off by at most this part of its result.
-pub const LN_ERROR: f64 = 1.2e-7;
+pub const LN_ERROR: f64 = 1e-7;
 /// [`exp`] is off by at most this part of the exact result.
-pub const EXP_ERROR: f64 = 1.2e-7;
+pub const EXP_ERROR: f64 = 1e-7;
 /// The arguments of [`exp`]. Their results are normal numbers.
 pub const EXP_DOMAIN: [f32; 2] = [-87.0, 88.0];
 

@@ -47,6 +47,11 @@ impl RigFile {
     /// Firmware can only compare texts. So each of the rig's constraints is replaced by those of
     /// the model from which it follows.
     fn matched_to<'a>(&'a self, model: &'a Model) -> Result<Rig<'a>> {
+        let mut columns = model.inputs().iter().chain(model.outputs());
+        if let Some(Column { name, .. }) = columns.find(|column| column.is_log()) {
+            let refusal = ModelError::LogScale;
+            return Err(device_error(format!("{refusal}, and `{name}` has one")));
+        }
         let mut rig = self.rig();
         let (lengths, pressures) = column_names(&rig);
         match_columns("inputs", model.inputs(), &lengths, rig.length_unit)?;

@@ -1,6 +1,6 @@
 use crate::network::{Network, Random, encode, envelope, seal};
 use elm_embedded::check::{Operation, Step};
-use elm_embedded::format::{HEADER_LENGTH, Section, TRAILER_LENGTH, VERSION, tag};
+use elm_embedded::format::{HEADER_LENGTH, Scales, Section, TRAILER_LENGTH, VERSION, tag};
 use elm_embedded::{ARITHMETIC_REVISION, Activation, LoadError, Model, ModelFile};
 
 const REQUIRE: Step = Step {
@@ -146,6 +146,32 @@ fn an_unknown_section_is_skipped_unless_it_is_required() {
         assert_eq!(
             refusal(&envelope(VERSION, &[later, body()].concat())),
             answer
+        );
+    }
+}
+
+#[test]
+fn log_scales_must_be_required_and_name_columns_that_have_a_logarithm() {
+    let with_scales = |inputs, outputs, required| {
+        let scales = encode(&Section {
+            tag: tag::SCALES,
+            required,
+            records: &encode(&Scales { inputs, outputs }),
+        });
+        refusal(&envelope(VERSION, &[scales, body()].concat()))
+    };
+    assert_eq!(with_scales(0, 0b10, true), None);
+    // The last has an input whose domain is not positive.
+    for (inputs, outputs, required) in [
+        (0, 0b10, false),
+        (0, 0, true),
+        (0, 0b100, true),
+        (0b100, 0, true),
+        (0b11, 0, true),
+    ] {
+        assert_eq!(
+            with_scales(inputs, outputs, required),
+            Some(LoadError::BadSection(tag::SCALES))
         );
     }
 }

@@ -2,6 +2,7 @@
 
 mod contents;
 mod extremes;
+mod log_scales;
 mod page;
 
 use elm_host_trainer::data::Source;

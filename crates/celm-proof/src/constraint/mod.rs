@@ -5,7 +5,7 @@ mod expression;
 mod implication;
 mod lexer;
 mod linear;
-mod logarithm;
+pub(crate) mod logarithm;
 mod mentions;
 mod names;
 mod number;

@@ -51,6 +51,10 @@ impl Big {
         CONSTANTS.with_borrow_mut(|constants| Self(self.0.exp(BITS, NEAREST, constants)))
     }
 
+    pub fn ln(&self) -> Self {
+        CONSTANTS.with_borrow_mut(|constants| Self(self.0.ln(BITS, NEAREST, constants)))
+    }
+
     pub fn abs(&self) -> Self {
         Self(self.0.abs())
     }

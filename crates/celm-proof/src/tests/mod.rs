@@ -4,6 +4,7 @@ mod cells;
 mod enclosures;
 mod exact;
 mod intervals;
+mod log_scales;
 mod online;
 mod polynomials;
 mod random;
