@@ -1,6 +1,6 @@
 //! The C export against the kernel, compiled for the host and for the emulated STM32.
 
-use super::tests::{assert_same_bits, every_joint, hard_points};
+use super::tests::{assert_same_bits, every_joint, hard_points, with_log_scales};
 use celm_harness::networks::{import, random};
 use celm_harness::{Qemu, c, output, run, to_bytes};
 use elm_embedded::Activation;
@@ -98,6 +98,24 @@ fn both_compilers_match_the_kernel_bit_for_bit_with_no_warning() {
         on_host(&model, &points, DOCUMENTED);
         on_stm32(&model, &points, DOCUMENTED);
     }
+}
+
+#[test]
+fn log_scales_match_the_kernel_however_they_are_compiled() {
+    let cases = with_log_scales();
+    for (model, points) in &cases {
+        on_host(model, points, DOCUMENTED);
+        on_stm32(model, points, DOCUMENTED);
+    }
+    let (model, points) = &cases[2];
+    on_host(
+        model,
+        points,
+        "-O1 -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all",
+    );
+    on_host(model, points, "-O3 -march=native -ffp-contract=fast");
+    on_stm32(model, points, "-O3 -ffp-contract=fast");
+    on_stm32(model, points, "-O2 -mfloat-abi=soft");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use elm_host_trainer::predict::Predictor;
 use elm_host_trainer::spec::Spec;
 use elm_host_trainer::train::{TrainOptions, train};
 use rand::{Rng, SeedableRng};
-use serde_json::json;
+use serde_json::{Value, json};
 use std::sync::LazyLock;
 
 static ELF: LazyLock<PathBuf> = LazyLock::new(|| celm_harness::build("replay", &[]).unwrap());
@@ -33,6 +33,39 @@ pub fn every_joint() -> (Model, Vec<f32>) {
         import(&weights, Activation::Table).unwrap(),
         points.collect(),
     )
+}
+
+/// Models with log scales on some inputs and outputs, and points over all of f32's range.
+pub fn with_log_scales() -> Vec<(Model, Vec<f32>)> {
+    let cases = [
+        (1, 1, json!(["x1"]), json!([]), 1.0),
+        (2, 1, json!([]), json!(["y1"]), 1.0),
+        (3, 3, json!(["x1", "x3"]), json!(["y2", "y3"]), 0.3),
+        (12, 12, json!(["x12"]), json!(["y12"]), 0.3),
+        // This exponential runs through its whole range, and past both ends.
+        (1, 1, json!(["x1"]), json!(["y1"]), 1.2),
+    ];
+    let case = |(inputs, outputs, log_inputs, log_outputs, slope): (_, _, Value, Value, f64)| {
+        let (mut weights, mut points) =
+            (random(inputs, 9, outputs, 0.2), hard_points(inputs, 2000));
+        for input in 0..inputs {
+            if log_inputs
+                .as_array()
+                .unwrap()
+                .contains(&weights["inputs"][input])
+            {
+                weights["domain"][input] = json!([1.2e-38, 1e37]);
+                let column = points.iter_mut().skip(input).step_by(inputs);
+                let ordinary = column.filter(|x| x.is_normal() && x.abs() < 1.0);
+                // The small powers reach the arguments near 1 too.
+                ordinary.for_each(|x| *x = (88.0 * x.powi(3)).exp());
+            }
+        }
+        weights["linear_weights"] = json!(vec![vec![slope; inputs]; outputs]);
+        (weights["log_inputs"], weights["log_outputs"]) = (log_inputs, log_outputs);
+        (import(&weights, Activation::Table).unwrap(), points)
+    };
+    cases.into_iter().map(case).collect()
 }
 
 pub fn assert_same_bits(model: &Model, points: &[f32], printed: &[u8]) {
@@ -86,6 +119,13 @@ fn every_shape_up_to_the_limits_matches_with_both_activations() {
             let model = import(&random(inputs, neurons, outputs, 6.0), activation).unwrap();
             replay(&model, &hard_points(inputs, 10 + 10_000 / neurons));
         }
+    }
+}
+
+#[test]
+fn log_scales_match() {
+    for (model, points) in with_log_scales() {
+        replay(&model, &points);
     }
 }
 

@@ -1,5 +1,7 @@
 //! Establishes each activation's error bound by trying every finite f32.
 
+mod elementary;
+
 use anyhow::{Result, ensure};
 use elm_embedded::activation::{Activation, STEPS_PER_UNIT};
 use rayon::prelude::*;
@@ -30,7 +32,7 @@ pub fn run(args: &Args) -> Result<()> {
         );
         findings.check(bound, activation == Activation::Table)?;
     }
-    Ok(())
+    elementary::run(args.partial)
 }
 
 #[derive(Clone, Copy, Default)]
@@ -128,7 +130,7 @@ mod tests {
     }
 
     #[test]
-    fn both_bounds_hold_on_a_partial_sweep() {
+    fn all_bounds_hold_on_a_partial_sweep() {
         run(&Args { partial: true }).unwrap();
     }
 
