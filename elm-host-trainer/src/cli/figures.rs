@@ -21,6 +21,11 @@ pub fn label(column: &Column) -> String {
     }
 }
 
+/// For example `R (Ω), log scale`.
+fn with_scale(column: &Column) -> String {
+    label(column) + if column.is_log() { ", log scale" } else { "" }
+}
+
 /// A witness, with every digit, as a narrow violation may be missed by a rounded one.
 pub fn exact_point(model: &Model, point: &[f64]) -> String {
     let shown = |&value: &f64| match f64::from(value as f32) == value {
@@ -30,10 +35,14 @@ pub fn exact_point(model: &Model, point: &[f64]) -> String {
     named_point(model, point.iter().map(shown))
 }
 
-/// A place in the domain, to about a thousandth of each input's range.
+/// A place in the domain, to about a thousandth of each input's range, or of its value on a log scale.
 pub fn rough_point(model: &Model, point: &[f64]) -> String {
-    let places = point.iter().zip(model.domain());
-    named_point(model, places.map(|(&value, &range)| within(value, range)))
+    let places = point.iter().zip(model.domain()).zip(model.inputs());
+    let shown = places.map(|((&value, &[low, high]), input)| match input.is_log() {
+        true => within(value, [0.0, value.min(high - low)]),
+        false => within(value, [low, high]),
+    });
+    named_point(model, shown)
 }
 
 fn named_point(model: &Model, values: impl Iterator<Item = String>) -> String {
@@ -67,7 +76,8 @@ pub fn table(titles: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String
 
 pub fn inputs_table(model: &Model) -> String {
     let inputs = model.inputs().iter().zip(model.domain());
-    let rows = inputs.map(|(input, range)| vec![label(input), range.map(exact_f32).join(" to ")]);
+    let rows =
+        inputs.map(|(input, range)| vec![with_scale(input), range.map(exact_f32).join(" to ")]);
     table(&["input", "domain"], rows)
 }
 
@@ -87,7 +97,7 @@ pub fn outputs_table(model: &Model, bound: Option<&ErrorBound>) -> String {
                     slopes.collect::<Vec<_>>().join(", "),
                 ]
             });
-            [label(output), enclosure(range)]
+            [with_scale(output), enclosure(range)]
                 .into_iter()
                 .chain(bounds.into_iter().flatten())
                 .collect()

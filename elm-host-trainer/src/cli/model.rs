@@ -4,6 +4,7 @@ use super::figures::{inputs_table, outputs_table, with_unit};
 use super::terminal::{self, BOLD, DOUBTFUL, GOOD, typed};
 use super::{Outcome, interrupt, progress};
 use celm_base::number::{about, counted};
+use celm_proof::model::log_names;
 use elm_host_trainer::{Column, Model, ProvedModel, c_export};
 use serde_json::json;
 use std::path::{Path, PathBuf};
@@ -122,6 +123,8 @@ fn as_json(model: &Model, proved: Option<&ProvedModel>) -> serde_json::Value {
         "proved_revision": model.proved_revision(),
         "inputs": names(model.inputs()),
         "outputs": names(model.outputs()),
+        "log_inputs": log_names(model.inputs()),
+        "log_outputs": log_names(model.outputs()),
         "units": labels(|column| &column.unit),
         "columns": labels(|column| &column.header),
         "domain": model.domain(),

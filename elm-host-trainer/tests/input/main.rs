@@ -17,6 +17,8 @@ mod commands;
 #[cfg(unix)]
 mod folder;
 #[cfg(unix)]
+mod log_scales;
+#[cfg(unix)]
 mod refusals;
 #[cfg(unix)]
 mod saving;
