@@ -124,7 +124,8 @@ impl<const INPUTS: usize, const OUTPUTS: usize, const NEURONS: usize, const STEP
         &self,
         x: &[f32],
     ) -> Result<Evaluation<INPUTS, OUTPUTS>, EvaluationError> {
-        self.kernel.evaluate_linear(self.used_neurons(), x)
+        self.kernel
+            .evaluate_on(Scales::LINEAR, self.used_neurons(), x)
     }
 
     /// The check itself, on a point that is in the network's coordinates.

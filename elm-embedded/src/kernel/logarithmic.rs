@@ -1,91 +1,66 @@
-//! The kernel of a model with log scales: the network, between logarithms and exponentials.
+//! What a log scale adds before and after the network.
 //!
-//! Nothing here is inlined, so that it costs other models one test.
+//! Each function takes and gives copies, and leaves the work to a cold loop. So the numbers of a
+//! model with no log scale stay in registers.
 
-use super::{Evaluation, EvaluationError, Kernel, Neuron, Values, require_finite};
 use crate::elementary::{exp, ln};
+use crate::format::Scales;
 
-impl<const INPUTS: usize, const OUTPUTS: usize> Kernel<INPUTS, OUTPUTS> {
-    #[inline(never)]
-    pub(super) fn logarithmic_values(
-        &self,
-        neurons: &[Neuron<INPUTS, OUTPUTS>],
-        x: &[f32],
-    ) -> Result<Values<OUTPUTS>, EvaluationError> {
-        let (inputs, clamped) = self.clamp(x)?;
-        let values = self.network_values(neurons, &apply(ln, self.scales.inputs, inputs));
-        let values = apply(exp, self.scales.outputs, values);
-        require_finite(&values)?;
-        Ok(Values { values, clamped })
-    }
+type Jacobian<const INPUTS: usize, const OUTPUTS: usize> = [[f32; INPUTS]; OUTPUTS];
 
-    #[inline(never)]
-    pub(super) fn evaluate_logarithmic(
-        &self,
-        neurons: &[Neuron<INPUTS, OUTPUTS>],
-        x: &[f32],
-    ) -> Result<Evaluation<INPUTS, OUTPUTS>, EvaluationError> {
-        let (inputs, clamped) = self.clamp(x)?;
-        let (values, jacobian) =
-            self.network_with_slopes(neurons, &apply(ln, self.scales.inputs, inputs));
-        let mut point = Evaluation {
-            inputs,
-            values: apply(exp, self.scales.outputs, values),
-            jacobian,
-            clamped,
-        };
-        self.convert_slopes(&mut point, |slope, gain| slope * gain);
-        require_finite(&point.values)?;
-        require_finite(point.jacobian.as_flattened())?;
-        Ok(point)
-    }
-
-    /// `point` with the logarithm of each column that is on a log scale, and the slopes to match.
-    ///
-    /// The steps of the on-line check are written for this. It starts from the results that the
-    /// caller got, so the check covers the exponential too.
-    #[inline(never)]
-    #[must_use]
-    pub fn in_logarithms(
-        &self,
-        point: &Evaluation<INPUTS, OUTPUTS>,
-    ) -> Evaluation<INPUTS, OUTPUTS> {
-        let mut point = *point;
-        self.convert_slopes(&mut point, |slope, gain| slope / gain);
-        point.inputs = apply(ln, self.scales.inputs, point.inputs);
-        point.values = apply(ln, self.scales.outputs, point.values);
-        point
-    }
-
-    /// The chain rule: a slope in the user's units is the network's, times a gain.
-    #[inline(always)]
-    fn convert_slopes(
-        &self,
-        point: &mut Evaluation<INPUTS, OUTPUTS>,
-        convert: impl Fn(f32, f32) -> f32,
-    ) {
-        for (i, (slopes, &y)) in point.jacobian.iter_mut().zip(&point.values).enumerate() {
-            let above = if self.scales.is_log_output(i) { y } else { 1.0 };
-            for (k, (slope, &x)) in slopes.iter_mut().zip(&point.inputs).enumerate() {
-                let below = if self.scales.is_log_input(k) { x } else { 1.0 };
-                *slope = convert(*slope, above / below);
-            }
-        }
-    }
+/// Takes the logarithm of each number whose bit is set in `chosen`.
+#[inline(always)]
+pub(super) fn logarithms<const COUNT: usize>(chosen: u16, numbers: [f32; COUNT]) -> [f32; COUNT] {
+    apply(ln, chosen, numbers)
 }
 
-/// Applies `function` to each number whose bit is set in `chosen`.
+/// Likewise, the exponential.
+#[inline(always)]
+pub(super) fn exponentials<const COUNT: usize>(chosen: u16, numbers: [f32; COUNT]) -> [f32; COUNT] {
+    apply(exp, chosen, numbers)
+}
+
 #[inline(always)]
 fn apply<const COUNT: usize>(
     function: fn(f32) -> f32,
-    mut chosen: u16,
-    mut numbers: [f32; COUNT],
+    chosen: u16,
+    numbers: [f32; COUNT],
 ) -> [f32; COUNT] {
-    for number in &mut numbers {
-        if chosen & 1 == 1 {
-            *number = function(*number);
+    #[cold]
+    #[inline(never)]
+    fn in_place(function: fn(f32) -> f32, mut chosen: u16, numbers: &mut [f32]) {
+        for number in numbers {
+            if chosen & 1 == 1 {
+                *number = function(*number);
+            }
+            chosen >>= 1;
         }
-        chosen >>= 1;
     }
-    numbers
+
+    if chosen == 0 {
+        return numbers;
+    }
+    let mut copy = numbers;
+    in_place(function, chosen, &mut copy);
+    copy
+}
+
+/// The chain rule: a slope in the user's units is the network's, times a gain. `convert` is given
+/// each slope and its gain. `x` and `y` are in the user's units.
+#[cold]
+#[inline(never)]
+pub(super) fn convert_slopes<const INPUTS: usize, const OUTPUTS: usize>(
+    scales: Scales,
+    (x, y): ([f32; INPUTS], [f32; OUTPUTS]),
+    mut jacobian: Jacobian<INPUTS, OUTPUTS>,
+    convert: fn(f32, f32) -> f32,
+) -> Jacobian<INPUTS, OUTPUTS> {
+    for (i, (slopes, y)) in jacobian.iter_mut().zip(y).enumerate() {
+        let above = if scales.is_log_output(i) { y } else { 1.0 };
+        for (k, (slope, x)) in slopes.iter_mut().zip(x).enumerate() {
+            let below = if scales.is_log_input(k) { x } else { 1.0 };
+            *slope = convert(*slope, above / below);
+        }
+    }
+    jacobian
 }

@@ -31,6 +31,7 @@ pub use crate::arithmetic::ARITHMETIC_REVISION;
 
 use crate::activation::{Activation, STEPS_PER_UNIT};
 use crate::format::{LoadError, ModelFile, Scales};
+use logarithmic::{convert_slopes, exponentials, logarithms};
 
 /// Why there is no result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -178,11 +179,10 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Kernel<INPUTS, OUTPUTS> {
         neurons: &[Neuron<INPUTS, OUTPUTS>],
         x: &[f32],
     ) -> Result<Values<OUTPUTS>, EvaluationError> {
-        if self.scales != Scales::LINEAR {
-            return self.logarithmic_values(neurons, x);
-        }
         let (inputs, clamped) = self.clamp(x)?;
-        let values = self.network_values(neurons, &inputs);
+        let offsets = self.offsets(&logarithms(self.scales.inputs, inputs));
+        let sums = sum_values(self.activation, neurons, &offsets);
+        let values = exponentials(self.scales.outputs, self.add_linear_part(sums, &offsets));
         require_finite(&values)?;
         Ok(Values { values, clamped })
     }
@@ -193,21 +193,32 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Kernel<INPUTS, OUTPUTS> {
         neurons: &[Neuron<INPUTS, OUTPUTS>],
         x: &[f32],
     ) -> Result<Evaluation<INPUTS, OUTPUTS>, EvaluationError> {
-        if self.scales != Scales::LINEAR {
-            return self.evaluate_logarithmic(neurons, x);
-        }
-        self.evaluate_linear(neurons, x)
+        self.evaluate_on(self.scales, neurons, x)
     }
 
-    /// As [`Self::evaluate`], for a model with no log scale.
+    /// With constant `scales`, the code for any others is left out.
     #[inline(always)]
-    pub(crate) fn evaluate_linear(
+    pub(crate) fn evaluate_on(
         &self,
+        scales: Scales,
         neurons: &[Neuron<INPUTS, OUTPUTS>],
         x: &[f32],
     ) -> Result<Evaluation<INPUTS, OUTPUTS>, EvaluationError> {
         let (inputs, clamped) = self.clamp(x)?;
-        let (values, jacobian) = self.network_with_slopes(neurons, &inputs);
+        let offsets = self.offsets(&logarithms(scales.inputs, inputs));
+        let (sums, mut jacobian) = sum_with_slopes(self.activation, neurons, &offsets);
+        let mut values = self.add_linear_part(sums, &offsets);
+        for (slopes, linear) in jacobian.iter_mut().zip(&self.linear) {
+            for (slope, weight) in slopes.iter_mut().zip(linear) {
+                *slope = *slope * (1.0 / STEPS_PER_UNIT) + weight;
+            }
+        }
+        if scales != Scales::LINEAR {
+            values = exponentials(scales.outputs, values);
+            jacobian = convert_slopes(scales, (inputs, values), jacobian, |slope, gain| {
+                slope * gain
+            });
+        }
         require_finite(&values)?;
         require_finite(jacobian.as_flattened())?;
         Ok(Evaluation {
@@ -218,32 +229,22 @@ impl<const INPUTS: usize, const OUTPUTS: usize> Kernel<INPUTS, OUTPUTS> {
         })
     }
 
-    #[inline(always)]
-    fn network_values(
+    /// `point` with the logarithm of each column that is on a log scale, and the slopes to match.
+    ///
+    /// The steps of the on-line check are written for this. It starts from the results that the
+    /// caller got, so the check covers the exponential too.
+    #[must_use]
+    pub fn in_logarithms(
         &self,
-        neurons: &[Neuron<INPUTS, OUTPUTS>],
-        inputs: &[f32; INPUTS],
-    ) -> [f32; OUTPUTS] {
-        let offsets = self.offsets(inputs);
-        let sums = sum_values(self.activation, neurons, &offsets);
-        self.add_linear_part(sums, &offsets)
-    }
-
-    #[inline(always)]
-    fn network_with_slopes(
-        &self,
-        neurons: &[Neuron<INPUTS, OUTPUTS>],
-        inputs: &[f32; INPUTS],
-    ) -> ([f32; OUTPUTS], [[f32; INPUTS]; OUTPUTS]) {
-        let offsets = self.offsets(inputs);
-        let (sums, mut jacobian) = sum_with_slopes(self.activation, neurons, &offsets);
-        let values = self.add_linear_part(sums, &offsets);
-        for (slopes, linear) in jacobian.iter_mut().zip(&self.linear) {
-            for (slope, weight) in slopes.iter_mut().zip(linear) {
-                *slope = *slope * (1.0 / STEPS_PER_UNIT) + weight;
-            }
+        point: &Evaluation<INPUTS, OUTPUTS>,
+    ) -> Evaluation<INPUTS, OUTPUTS> {
+        let (scales, place) = (self.scales, (point.inputs, point.values));
+        Evaluation {
+            inputs: logarithms(scales.inputs, point.inputs),
+            values: logarithms(scales.outputs, point.values),
+            jacobian: convert_slopes(scales, place, point.jacobian, |slope, gain| slope / gain),
+            clamped: point.clamped,
         }
-        (values, jacobian)
     }
 
     #[inline(always)]
