@@ -8,6 +8,7 @@
 use super::{Neuron, portable};
 use crate::activation::{Activation, table};
 use core::arch::naked_asm;
+use core::mem::MaybeUninit;
 
 type Cubic = [f32; 4];
 
@@ -28,14 +29,17 @@ pub(super) fn sum_values<const INPUTS: usize, const OUTPUTS: usize>(
     neurons: &[Neuron<INPUTS, OUTPUTS>],
     offsets: &[f32; INPUTS],
 ) -> [f32; OUTPUTS] {
-    let (&[u0, u1, u2], 3, Activation::Table) = (offsets.as_slice(), OUTPUTS, activation) else {
-        return portable::sum_values(activation, neurons, offsets);
-    };
-    let mut sums = [0.0; OUTPUTS];
-    let (first, out) = (neurons.as_ptr().cast(), (&raw mut sums).cast());
-    // SAFETY: the shape is 3 by 3, so the casts change no type.
-    unsafe { values_3x3(first, neurons.len(), middle_row(), out, u0, u1, u2) };
-    sums
+    // Both paths write to one place, which saves a copy.
+    let mut sums = MaybeUninit::<[f32; OUTPUTS]>::uninit();
+    if let (&[u0, u1, u2], 3, Activation::Table) = (offsets.as_slice(), OUTPUTS, activation) {
+        let (first, out) = (neurons.as_ptr().cast(), sums.as_mut_ptr().cast());
+        // SAFETY: the shape is 3 by 3, so the casts change no type.
+        unsafe { values_3x3(first, neurons.len(), middle_row(), out, u0, u1, u2) };
+    } else {
+        sums.write(portable::sum_values(activation, neurons, offsets));
+    }
+    // SAFETY: either path has written every sum.
+    unsafe { sums.assume_init() }
 }
 
 /// As [`portable::sum_with_slopes`].
@@ -45,16 +49,17 @@ pub(super) fn sum_with_slopes<const INPUTS: usize, const OUTPUTS: usize>(
     neurons: &[Neuron<INPUTS, OUTPUTS>],
     offsets: &[f32; INPUTS],
 ) -> ([f32; OUTPUTS], [[f32; INPUTS]; OUTPUTS]) {
-    let (&[u0, u1, u2], 3, Activation::Table) = (offsets.as_slice(), OUTPUTS, activation) else {
-        return portable::sum_with_slopes(activation, neurons, offsets);
-    };
-    let mut sums = core::mem::MaybeUninit::<Sums<INPUTS, OUTPUTS>>::uninit();
-    let (first, out) = (neurons.as_ptr().cast(), sums.as_mut_ptr().cast());
-    // SAFETY: the shape is 3 by 3, so the casts change no type, and the call writes every sum.
-    let sums = unsafe {
-        slopes_3x3(first, neurons.len(), middle_row(), out, u0, u1, u2);
-        sums.assume_init()
-    };
+    let mut sums = MaybeUninit::<Sums<INPUTS, OUTPUTS>>::uninit();
+    if let (&[u0, u1, u2], 3, Activation::Table) = (offsets.as_slice(), OUTPUTS, activation) {
+        let (first, out) = (neurons.as_ptr().cast(), sums.as_mut_ptr().cast());
+        // SAFETY: the shape is 3 by 3, so the casts change no type.
+        unsafe { slopes_3x3(first, neurons.len(), middle_row(), out, u0, u1, u2) };
+    } else {
+        let (values, slopes) = portable::sum_with_slopes(activation, neurons, offsets);
+        sums.write(Sums { values, slopes });
+    }
+    // SAFETY: either path has written every sum.
+    let sums = unsafe { sums.assume_init_ref() };
     (sums.values, sums.slopes)
 }
 

@@ -14,11 +14,12 @@ fn log_axes_are_labelled_in_the_user_s_units() {
             let row = [1000f64.powf(random()), random()];
             [&row[..inputs.len()], &[row[0].powi(2)]].concat()
         });
+        let (domain, slopes) = ([[1, 1000], [0, 1]], [2, 0]);
         let weights = json!({
             "inputs": inputs, "outputs": ["y"], "log_inputs": ["R"], "log_outputs": ["y"],
-            "domain": [[1, 1000], [0, 1]][..inputs.len()], "units": {"R": "Ω", "y": "W"},
+            "domain": domain[..inputs.len()], "units": {"R": "Ω", "y": "W"},
             "hidden_weights": [], "hidden_bias": [], "output_weights": [[]],
-            "linear_weights": [[2, 0][..inputs.len()]], "output_bias": [0],
+            "linear_weights": [slopes[..inputs.len()]], "output_bias": [0],
         });
         let mut options = VerifyOptions::default();
         options.renew = true;
