@@ -154,26 +154,24 @@ fn constants(model: &Model, file: &ModelFile<'_>) -> Result<String> {
         ),
         ("celm_neuron_ celm_neurons_[]", lines(neurons)),
         ("float celm_cubics_[256][4]", lines(cubics)),
-        (
-            "celm_point_ celm_points_[]",
-            lines(known_points(model, file)?),
-        ),
+        ("celm_point_ celm_points_[]", lines(known_points(model)?)),
     ];
     let definitions = definitions.map(|(name, value)| format!("static const {name} = {value};"));
     Ok(definitions.join("\n"))
 }
 
 /// Points spread over the domain, with the kernel's results there.
-fn known_points(model: &Model, file: &ModelFile<'_>) -> Result<Vec<String>> {
+fn known_points(model: &Model) -> Result<Vec<String>> {
     const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
     let predictor = Predictor::new(model)?;
-    let mut fraction = 0.0;
+    let (domain, mut fraction) = (model.network().wide_domain(), 0.0);
     let mut point = || {
-        let x = file.inputs().map(|x| {
+        let place = domain.iter().map(|[low, high]| {
             fraction = (fraction + GOLDEN_RATIO).fract();
-            (f64::from(x.low) * (1.0 - fraction) + f64::from(x.high) * fraction) as f32
+            low * (1.0 - fraction) + high * fraction
         });
-        let x: Vec<f32> = x.collect();
+        let x = model.user_point(&place.collect::<Vec<_>>(), None);
+        let x: Vec<f32> = x.into_iter().map(|x| x as f32).collect();
         let known = predictor.evaluate(&x)?;
         Ok(list([
             floats(&x),
