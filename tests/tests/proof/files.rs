@@ -182,3 +182,26 @@ fn bad_weights_are_refused_with_the_place() {
         ["comment"]
     );
 }
+
+#[test]
+fn the_golden_file_with_log_scales_is_still_proved_and_gives_the_same_bits() {
+    // Never rewrite this file either.
+    let bytes = include_bytes!("../../golden/log_scales.v1.celm");
+    let model = Model::from_bytes(bytes).unwrap();
+    let verdict = verify(&model, &VerifyOptions::default())
+        .unwrap()
+        .proof
+        .verdict;
+    assert_eq!((verdict, model.constraints().len()), (Verdict::Proved, 4));
+
+    let device = elm_embedded::Model::<2, 2, 2>::load(bytes).unwrap();
+    let point = device.evaluate(&[4700.0, 0.5]).unwrap();
+    assert_eq!(device.check(&point), Ok(()));
+    assert_eq!(
+        (point.values, point.jacobian),
+        (
+            [41.306587, 6.5956054],
+            [[-0.004929609, -0.21818185], [0.0008520654, 6.385793]]
+        )
+    );
+}
