@@ -30,7 +30,7 @@ fn results_and_what_the_check_sees_stay_within_their_bounds() {
             let point = device.evaluate(&x).unwrap();
             assert!(!point.clamped && device.values(&x).unwrap().values == point.values);
             let seen = kernel.in_logarithms(&point);
-            for output in 0..2 {
+            for (output, &[low, high]) in ranges.iter().enumerate() {
                 let is_log = network.scales.is_log_output(output);
                 let y = reference(&network, output, &[], &exactly(&x));
                 assert!(
@@ -38,7 +38,7 @@ fn results_and_what_the_check_sees_stay_within_their_bounds() {
                     "{case}"
                 );
                 assert!(y.is_near(model.value(output, &wide), 1e-4 * bound.values[output]));
-                assert!(y.is_in(Interval::new(ranges[output][0], ranges[output][1])));
+                assert!(y.is_in(Interval::new(low, high)));
                 let miss = (model.value(output, &wide) - f64::from(point.values[output])).abs();
                 closest[usize::from(is_log)] =
                     closest[usize::from(is_log)].max(miss / bound.values[output]);
