@@ -68,9 +68,13 @@ pub fn draft(source: &Source, request: &Request) -> Result<Draft> {
         block.rows().for_each(|row| sample.offer(row));
         Ok(())
     })?;
+    let ranges = data.ranges.iter().enumerate();
+    let logs: Vec<_> = ranges
+        .map(|(column, &range)| sample.is_logarithmic(column, range))
+        .collect();
     let trends = sample.trends(choice.inputs.len(), &data.ranges);
     let path = data_path(source, request.out.as_deref());
-    let text = text::spec(&path, &choice, &data, &trends, &request.format);
+    let text = text::spec(&path, &choice, &data, &trends, &logs, &request.format);
     if let Some(out) = &request.out {
         write_atomically(out, text.as_bytes())?;
     }

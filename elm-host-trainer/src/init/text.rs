@@ -32,6 +32,7 @@ pub(super) fn spec(
     choice: &Choice,
     data: &Summary,
     trends: &[Trend],
+    logs: &[bool],
     format: &Format,
 ) -> String {
     let list = |columns: &[Named]| {
@@ -58,6 +59,12 @@ pub(super) fn spec(
     lines.extend(constraints(choice, &data.ranges, trends));
 
     let measured = || choice.inputs.iter().chain(&choice.outputs);
+    let wide = measured().zip(logs).filter(|(_, is_log)| **is_log);
+    table(
+        &mut lines,
+        "# [scale]    # these span decades, so a log scale may fit them much better",
+        wide.map(|(each, _)| format!("# {} = \"log\"", key(&each.name))),
+    );
     let renamed = measured()
         .chain(&choice.group)
         .filter(|each| each.name != each.header);

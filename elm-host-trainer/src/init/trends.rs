@@ -17,6 +17,8 @@ const MAX_OPPOSED: f64 = 0.01;
 const RIDGE: f64 = 1e-9;
 /// The least noise assumed, as a share of an output's range, so that rounding is no trend.
 const NOISE_FLOOR: f64 = 1e-6;
+/// The least ratio of a column's ends for which a log scale is suggested.
+const LOG_RATIO: f64 = 100.0;
 
 pub(super) struct Trend {
     pub output: usize,
@@ -43,6 +45,12 @@ impl Sample {
         if let Some(kept) = self.rows.get_mut(slot as usize) {
             kept.copy_from_slice(row);
         }
+    }
+
+    /// Whether a column is positive, spans decades, and has most of its rows near the low end.
+    pub fn is_logarithmic(&self, column: usize, [low, high]: [f64; 2]) -> bool {
+        let crowded = self.rows.iter().filter(|row| row[column] < high / 4.0);
+        low > 0.0 && high >= LOG_RATIO * low && 2 * crowded.count() > self.rows.len()
     }
 
     pub fn trends(mut self, inputs: usize, ranges: &[[f64; 2]]) -> Vec<Trend> {

@@ -106,3 +106,17 @@ fn every_form_gives_the_same_domain() {
         );
     }
 }
+
+#[test]
+fn a_log_scale_is_suggested_only_for_a_positive_column_that_spans_decades() {
+    let rows = (0..200).map(f64::from).map(|step| {
+        let decades = 10f64.powf(step / 50.0);
+        [decades, step + 0.01, decades - 1.0, 1.0 / decades]
+    });
+    let source = Source::rows(&["R", "even", "from_zero", "y"], rows);
+    let request = Request::new(["R,even,from_zero"], ["y"]);
+    let text = draft(&source, &request).unwrap().text;
+    let logs = text.lines().filter(|line| line.ends_with("= \"log\""));
+    assert!(logs.eq(["# R = \"log\"", "# y = \"log\""]), "{text}");
+    assert!(text.contains("\n# [scale]"), "{text}");
+}
