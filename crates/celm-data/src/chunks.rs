@@ -6,6 +6,13 @@ use std::io::{self, Read};
 
 /// Small enough to stay in a core's cache between reading, hashing and parsing.
 const CHUNK_BYTES: usize = 128 << 10;
+/// The last chunk has at least so much of the text, in which to tell the rows below the table.
+const TAIL_BYTES: usize = 16 << 10;
+
+pub(super) struct Chunk {
+    pub text: Vec<u8>,
+    pub is_last: bool,
+}
 
 pub(super) struct Chunks<R> {
     reader: R,
@@ -35,8 +42,9 @@ impl<R: Read> Chunks<R> {
                 .take(CHUNK_BYTES as u64)
                 .read_to_end(&mut text)?;
             shorten_erased_tail(&mut text);
-            let end = whole_records(&text, self.separator);
-            if count == 0 || (end == 0 && text.len() > MAX_LINE_BYTES + 2) {
+            let settled = text.len().saturating_sub(TAIL_BYTES);
+            let end = whole_records(&text[..settled], self.separator);
+            if count == 0 || (end == 0 && settled > MAX_LINE_BYTES + 2) {
                 self.finished = true;
                 return Ok(text);
             }
@@ -49,10 +57,12 @@ impl<R: Read> Chunks<R> {
 }
 
 impl<R: Read> Iterator for Chunks<R> {
-    type Item = io::Result<Vec<u8>>;
+    type Item = io::Result<Chunk>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        (!self.finished).then(|| self.read_chunk())
+        let text = (!self.finished).then(|| self.read_chunk())?;
+        let is_last = self.finished;
+        Some(text.map(|text| Chunk { text, is_last }))
     }
 }
 

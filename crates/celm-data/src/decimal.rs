@@ -1,6 +1,7 @@
 //! Finds a file's decimal mark from the numbers that can be read only one way.
 
 use super::cells::Cells;
+use super::chunks::Chunk;
 use super::error::{data_error, setting};
 use super::layout::Layout;
 use super::number::{Spelling, Unreadable};
@@ -33,12 +34,12 @@ struct Evidence {
 /// Reads `chunks`, the text below the header, only as far as it takes to be sure.
 pub(super) fn detect(
     layout: &Layout,
-    chunks: impl Iterator<Item = Result<Vec<u8>>>,
+    chunks: impl Iterator<Item = Result<Chunk>>,
 ) -> Result<Spelling> {
     let mut evidence = Evidence::default();
     let mut next_line = layout.first_line;
     'file: for chunk in chunks {
-        let chunk = chunk?;
+        let chunk = chunk?.text;
         for (line, record) in records(&chunk, layout.separator, next_line) {
             next_line = line + record.lines;
             let has_mark = memchr::memchr2(b'.', b',', record.text).is_some();

@@ -2,25 +2,23 @@
 
 use super::cells::filled_width;
 use super::error::{MAX_LINE_BYTES, data_error, line_too_long};
-use super::number::is_measurement;
-use super::readings::{Header, TRIAL_ROWS, readings, separators};
+use super::number::{is_measurement, is_missing_value, is_word};
+use super::readings::{Header, MAX_SUBHEADERS, TRIAL_ROWS, readings, separators};
 use super::records::{first_line, is_rule};
 use super::selection::{Match, Selection, Wanted};
 use celm_base::error::Result;
 use std::cmp::Reverse;
+use std::ops::Range;
 
 /// How far down the header may be, unless `header_line` says where it is.
 const MAX_PREAMBLE_LINES: u64 = 2000;
-/// Names, and the lines of units or rules below them.
-const HEADER_LINES: u64 = 4;
 const MAX_CANDIDATES: usize = 64;
 
 /// The line with the most of the selected names, if any are known, that best fits the rows below.
 /// Where the rows have no header, it is one without names.
 pub(super) fn find(head: &[u8], selection: &Selection) -> Result<Header> {
     let lines = top_of_file(head, selection)?;
-    let first_row = first_row(head, &lines, selection);
-    let could_name = first_row.map(|row| could_name(&lines, row));
+    let rows = Rows::find(head, &lines, selection);
     let rank = |line: &Header| {
         let (named, width) = (named(selection, line), filled_width(&line.names));
         if gives_all(selection, line) {
@@ -30,12 +28,17 @@ pub(super) fn find(head: &[u8], selection: &Selection) -> Result<Header> {
             // Of equals the lowest wins: no row stands between them.
             return Some((named, fit.sum(), !line.is_comment, line.line, None));
         }
-        let row = first_row.filter(|_| named == 0);
-        let is_word = |name: &&String| name.contains(char::is_alphabetic);
+        let unnamed = rows.as_ref().filter(|_| named == 0);
+        let has_letters = |name: &&String| name.contains(char::is_alphabetic);
         let is_marked = line.names[0].trim_start().starts_with(['#', '%']);
-        let words = row.map(|_| (line.names[1..].iter().filter(is_word).count(), !is_marked));
-        let fit = usize::from(row.is_some_and(|row| width <= row.names.len()));
-        let is_candidate = named > 0 || could_name.as_ref()?(line);
+        let words = unnamed.map(|_| {
+            (
+                line.names[1..].iter().filter(has_letters).count(),
+                !is_marked,
+            )
+        });
+        let fit = usize::from(unnamed.is_some_and(|rows| width <= rows.usual.names.len()));
+        let is_candidate = named > 0 || unnamed?.could_be_named_by(line);
         is_candidate.then_some((named, fit, !line.is_comment, None, words))
     };
     // Otherwise the first of equals wins: names stand above units.
@@ -43,9 +46,12 @@ pub(super) fn find(head: &[u8], selection: &Selection) -> Result<Header> {
     if let Some((_, best)) = ranked.min_by_key(|(rank, _)| Reverse(*rank)) {
         return Ok(best.clone());
     }
-    if let Some(row) = first_row {
+    if let Some(Rows {
+        usual, first: row, ..
+    }) = rows
+    {
         return Ok(Header {
-            names: vec![String::new(); row.names.len()],
+            names: vec![String::new(); usual.names.len()],
             line: None,
             end: row.start,
             next_line: row.line.unwrap_or(1),
@@ -114,49 +120,96 @@ fn top_of_file(head: &[u8], selection: &Selection) -> Result<Vec<Header>> {
     Ok(lines)
 }
 
-/// The first line that has the usual number of cells and of numbers.
-fn first_row<'a>(head: &[u8], lines: &'a [Header], selection: &Selection) -> Option<&'a Header> {
-    let lines_by = |separator| {
-        let is_plain = |each: &&Header| each.separator == separator && !each.is_comment;
-        let mut lines: Vec<_> = lines.iter().filter(is_plain).collect();
-        lines.dedup_by_key(|line| line.line);
-        lines
-    };
-    // The right separator lays bare the most numbers, and leaves the fewest scraps.
-    let splits = separators(head, &selection.format)
-        .into_iter()
-        .map(lines_by);
-    let lines = splits.min_by_key(|lines| {
-        let total = |count: fn(&&Header) -> usize| lines.iter().map(count).sum::<usize>();
-        (
-            Reverse(total(|line| line.numbers)),
-            total(|line| line.names.len()),
-        )
-    })?;
-    let shape = |line: &Header| (line.names.len(), line.numbers);
-    let mut shapes: Vec<_> = lines.iter().map(|line| shape(line)).collect();
-    shapes.sort_unstable();
-    let usual = shapes
-        .chunk_by(PartialEq::eq)
-        .max_by_key(|same| same.len() * same[0].1)?[0];
-    let has_rows = usual.1 > 0 && selection.format.header_line.is_none();
-    lines
-        .into_iter()
-        .find(|line| has_rows && shape(line) == usual)
+/// The rows among the lines at the top of a file, as far as their numbers tell.
+struct Rows<'a> {
+    /// One with the usual number of cells and of numbers.
+    usual: &'a Header,
+    /// The first line with a value in each wanted column. With no header, the data starts here.
+    first: &'a Header,
+    /// The lines in which a header may stand.
+    header_lines: Range<Option<u64>>,
+    /// The selected columns or, if they are not known, all that hold numbers.
+    columns: Vec<usize>,
 }
 
-/// Tells whether a line is mostly text, close above `row`, and about as wide.
-fn could_name(lines: &[Header], row: &Header) -> impl Fn(&Header) -> bool {
-    let is_above = |each: &Header| each.separator == row.separator && each.line < row.line;
-    let is_text = |each: &&Header| is_above(each) && !each.is_comment && each.numbers == 0;
-    let last_text = lines.iter().rfind(is_text).and_then(|last| last.line);
-    move |each| {
-        let width = filled_width(&each.names);
-        is_above(each)
-            && each.line.map(|line| line + HEADER_LINES) > last_text
-            && 2 * each.numbers < width
-            && width + usize::from(width > 1) >= filled_width(&row.names)
+impl<'a> Rows<'a> {
+    fn find(head: &[u8], lines: &'a [Header], selection: &Selection) -> Option<Self> {
+        let lines_by = |separator| {
+            let is_plain = |each: &&Header| each.separator == separator && !each.is_comment;
+            let mut lines: Vec<_> = lines.iter().filter(is_plain).collect();
+            lines.dedup_by_key(|line| line.line);
+            lines
+        };
+        // The right separator lays bare the most numbers, and leaves the fewest scraps.
+        let splits = separators(head, &selection.format)
+            .into_iter()
+            .map(lines_by);
+        let lines = splits.min_by_key(|lines| {
+            let cells = lines.iter().flat_map(|line| &line.names);
+            let numbers: usize = lines.iter().map(|line| line.numbers).sum();
+            (
+                Reverse(numbers),
+                cells.filter(|cell| !cell.trim().is_empty()).count(),
+            )
+        })?;
+        let shape = |line: &&Header| (line.numbers, line.names.len());
+        let mut sorted = lines.clone();
+        sorted.sort_by_key(shape);
+        let alike = sorted.chunk_by(|one, other| shape(one) == shape(other));
+        let usual = *alike
+            .max_by_key(|same| same.len() * same[0].numbers)?
+            .last()?;
+        if usual.numbers == 0 || selection.format.header_line.is_some() {
+            return None;
+        }
+        let mut columns: Vec<_> = (0..usual.names.len())
+            .filter(|&at| is_measurement(&usual.names[at]))
+            .collect();
+        let is_wanted = |at: &usize| {
+            selection
+                .columns
+                .iter()
+                .any(|each| each.position() == Some(*at))
+        };
+        if columns.iter().any(is_wanted) {
+            columns.retain(is_wanted);
+        }
+        let mut rows = lines.iter().filter(|line| has_values(line, &columns));
+        let first = rows.clone().next()?;
+        // Above a header, a setting such as `Samples,24,24` is narrower or starts with a word.
+        let surely = rows.find(|row| {
+            row.names.len() >= filled_width(&usual.names)
+                && (is_word(&usual.names[0]) || !is_word(&row.names[0]))
+        })?;
+        let last_text = lines
+            .iter()
+            .rfind(|each| each.line < surely.line && each.numbers == 0);
+        let highest = last_text.and_then(|text| text.line?.checked_sub(MAX_SUBHEADERS as u64));
+        Some(Self {
+            usual,
+            first,
+            header_lines: highest..surely.line,
+            columns,
+        })
     }
+
+    /// Whether `line` is mostly text, close above the rows, and about as wide.
+    fn could_be_named_by(&self, line: &Header) -> bool {
+        let width = filled_width(&line.names);
+        line.separator == self.usual.separator
+            && self.header_lines.contains(&line.line)
+            && !has_values(line, &self.columns)
+            && 2 * line.numbers < width
+            && width + usize::from(width > 1) >= filled_width(&self.usual.names)
+    }
+}
+
+fn has_values(line: &Header, columns: &[usize]) -> bool {
+    let is_value = |cell: &String| is_measurement(cell) || is_missing_value(cell);
+    let cells = || columns.iter().map(|&at| line.names.get(at));
+    // A header may call a column `error`.
+    cells().all(|cell| cell.is_some_and(is_value))
+        && (line.numbers > 0 || !line.names.iter().any(|cell| is_word(cell)))
 }
 
 /// How many of the selected columns `line` names.

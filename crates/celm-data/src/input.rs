@@ -1,11 +1,11 @@
 //! An open source, before any column is selected.
 
-use super::chunks::{Chunks, shorten_erased_tail};
+use super::chunks::{Chunk, Chunks, shorten_erased_tail};
 use super::layout::Layout;
 use super::number::is_measurement;
 use super::readings::Header;
 use super::source::{Opened, Store};
-use super::{DecimalMark, Format, MAX_LINE_BYTES, Selection, Source, header, text};
+use super::{DecimalMark, Format, MAX_LINE_BYTES, Selection, Source, header, pairs, text};
 use celm_base::error::Result;
 use encoding_rs::Encoding;
 use sha2::Sha256;
@@ -19,6 +19,8 @@ pub struct Input {
     pub(super) source: Source,
     pub(super) opened: Opened,
     encoding: Option<&'static Encoding>,
+    /// The names in a text of `name:value` lines.
+    pairs: Option<Vec<String>>,
     /// The start of the text. Rows in memory have none.
     pub(super) head: Vec<u8>,
 }
@@ -42,7 +44,12 @@ impl Input {
         if memchr::memchr2(b'\n', b'\r', &head).is_some() {
             shorten_erased_tail(&mut head);
         }
+        let pairs = pairs::names(&head).filter(|_| format.header_line.is_none());
+        if let Some(names) = &pairs {
+            head = pairs::to_table(&head, names);
+        }
         Ok(Self {
+            pairs,
             source: source.clone(),
             opened,
             encoding,
@@ -72,9 +79,10 @@ impl Input {
     }
 
     pub(super) fn header(&self, selection: &Selection) -> Result<Header> {
-        match &self.opened {
-            Opened::Bytes(_) => header::find(&self.head, selection),
-            Opened::Numbers(numbers) => Ok(Header::given(numbers.headers.clone())),
+        match (&self.opened, &self.pairs) {
+            (Opened::Numbers(numbers), _) => Ok(Header::given(numbers.headers.clone(), Some(1))),
+            (_, Some(names)) => Ok(Header::given(names.clone(), None)),
+            _ => header::find(&self.head, selection),
         }
     }
 
@@ -84,11 +92,17 @@ impl Input {
         store: &'a Store,
         layout: &Layout,
         hash: Option<&'a mut Sha256>,
-    ) -> Result<impl Iterator<Item = Result<Vec<u8>>> + Send + use<'a>> {
+    ) -> Result<impl Iterator<Item = Result<Chunk>> + Send + use<'a>> {
         let failed = |cause| self.source.read_error(&cause);
         let reader = text::reader(store.reader(), self.encoding, hash);
         let chunks = Chunks::new(reader, layout.offset, layout.separator).map_err(failed)?;
-        Ok(chunks.map(move |chunk| chunk.map_err(failed)))
+        Ok(chunks.map(move |chunk| {
+            let mut chunk = chunk.map_err(failed)?;
+            if let Some(names) = &self.pairs {
+                chunk.text = pairs::to_table(&chunk.text, names);
+            }
+            Ok(chunk)
+        }))
     }
 
     /// The form of the source, in words.
@@ -113,6 +127,14 @@ impl Input {
             (Some(line), _) => format!(", units on line {line}"),
             (None, _) => String::new(),
         };
-        format!("{encoding}, separated by {separator}, decimal {mark}, {header}{units}")
+        let form = match self.pairs {
+            Some(_) => format!("`name:value` lines, decimal {mark}"),
+            None => format!("separated by {separator}, decimal {mark}, {header}{units}"),
+        };
+        let switches = layout.columns.iter().filter_map(|column| {
+            let ([off, on], name) = (column.switch?, &column.name);
+            Some(format!("; in `{name}`, {on} is 1 and {off} is 0"))
+        });
+        format!("{encoding}, {form}{}", switches.collect::<String>())
     }
 }

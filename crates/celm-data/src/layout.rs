@@ -2,8 +2,10 @@
 
 use super::cells::{filled_width, texts};
 use super::error::{data_error, setting};
-use super::number::{Spelling, is_measurement, is_missing_value, is_number, unit_after_number};
-use super::readings::Header;
+use super::number::{
+    Spelling, is_measurement, is_missing_value, is_number, is_word, switch, unit_after_number,
+};
+use super::readings::{Header, MAX_SUBHEADERS};
 use super::records::{is_comment, is_rule, records};
 use super::selection::{Selection, Wanted};
 use super::{DecimalMark, Separator, UnnamedColumn};
@@ -12,8 +14,8 @@ use celm_base::text::excerpt;
 use std::collections::HashSet;
 
 const SAMPLE_ROWS: usize = 200;
-/// Lines of units and the like, between the header and the rows.
-const MAX_SUBHEADERS: usize = 3;
+/// SI prefixes, as people type them, and the per cent.
+const FACTORS: [char; 11] = ['p', 'n', 'u', 'µ', 'μ', 'm', 'k', 'K', 'M', 'G', '%'];
 
 #[derive(Debug)]
 pub(super) struct Column {
@@ -23,7 +25,11 @@ pub(super) struct Column {
     pub cell: usize,
     /// The unit that each of its cells ends in, if any.
     pub suffix: String,
+    /// A cell such as `33.6k`, if the suffix may be a factor that a bare number lacks.
+    pub scaled: Option<String>,
     pub unit: Option<String>,
+    /// The words for 0 and 1, if it holds a switch's state.
+    pub switch: Option<[&'static str; 2]>,
 }
 
 #[derive(Debug)]
@@ -43,8 +49,8 @@ pub(super) struct Layout {
     pub units_line: Option<u64>,
     /// The outlines of the lines above the rows, which a logger writes again when it restarts.
     pub preamble: HashSet<Vec<u8>>,
-    /// The first cell of the first row, to tell a row of totals by.
-    pub first_cell: String,
+    /// The rows start with a plain number or a date, and not with a label.
+    pub is_numbered: bool,
     pub warnings: Vec<String>,
 }
 
@@ -52,6 +58,8 @@ struct Sample {
     line: u64,
     cells: Vec<String>,
     starts_quoted: bool,
+    /// Where the text below it starts, in bytes and in lines.
+    next: (usize, u64),
 }
 
 impl Layout {
@@ -60,32 +68,48 @@ impl Layout {
         let separator = header.separator;
         let place = |wanted: &Wanted| wanted.find(&header.names).index();
         let cells: Vec<usize> = selection.columns.iter().filter_map(place).collect();
-        let (mut offset, mut first_line) = (header.end, header.next_line);
-        let mut subheaders: Vec<Sample> = Vec::new();
-        let mut rows: Vec<Sample> = Vec::new();
         let mut end = header.end;
-        for (line, record) in records(&head[header.end..], separator, header.next_line) {
-            end += record.length;
-            let starts_quoted = record.text.starts_with(b"\"");
-            let sample = Sample {
-                line,
-                cells: texts(record.text, separator),
-                starts_quoted,
-            };
-            if is_comment(record.text) || filled_width(&sample.cells) == 0 || is_rule(record.text) {
-                continue;
-            }
-            let room = rows.is_empty() && subheaders.len() < MAX_SUBHEADERS;
-            if room && header.line.is_some() && is_subheader(&sample.cells, &cells) {
-                subheaders.push(sample);
-                (offset, first_line) = (end, line + record.lines);
-            } else if sample.cells.iter().any(|cell| is_measurement(cell)) || rows.is_empty() {
-                rows.push(sample);
-            }
-            if rows.len() == SAMPLE_ROWS {
-                break;
-            }
-        }
+        let samples =
+            records(&head[end..], separator, header.next_line).filter_map(|(line, record)| {
+                end += record.length;
+                let cells = texts(record.text, separator);
+                let is_row =
+                    !is_comment(record.text) && filled_width(&cells) > 0 && !is_rule(record.text);
+                is_row.then(|| Sample {
+                    line,
+                    cells,
+                    starts_quoted: record.text.starts_with(b"\""),
+                    next: (end, line + record.lines),
+                })
+            });
+        let mut subheaders: Vec<_> = samples.take(SAMPLE_ROWS).collect();
+        let usual = subheaders.iter().take(2 * MAX_SUBHEADERS).next_back();
+        let row_width = usual.map_or(0, |row| filled_width(&row.cells));
+        // An oscilloscope puts settings beside its units, in columns that the rows do not reach.
+        let reach = cells
+            .iter()
+            .fold(row_width, |reach, cell| reach.max(cell + 1));
+        let is_units = |sample: &&Sample| {
+            header.line.is_some()
+                && is_subheader(&sample.cells[..sample.cells.len().min(reach)], &cells)
+        };
+        let count = subheaders
+            .iter()
+            .take(MAX_SUBHEADERS)
+            .take_while(is_units)
+            .count();
+        let mut rows = subheaders.split_off(count);
+        rows.retain(|row| row.cells.iter().any(|cell| is_measurement(cell)));
+        let (offset, first_line) = subheaders
+            .last()
+            .map_or((header.end, header.next_line), |last| last.next);
+        let mut beside_units = subheaders
+            .iter()
+            .flat_map(|units| units.cells.iter().skip(reach));
+        let named_width = match beside_units.any(|cell| is_measurement(cell)) {
+            true => reach,
+            false => filled_width(&header.names),
+        };
 
         let unnamed = unnamed_column(&header, &rows, selection)?;
         let shift = usize::from(unnamed == Some(UnnamedColumn::First));
@@ -98,13 +122,23 @@ impl Layout {
             .iter()
             .zip(&cells)
             .map(|(wanted, &named)| {
-                let suffix = common_suffix(&rows, named + shift);
+                let samples: Vec<_> = rows
+                    .iter()
+                    .filter_map(|row| row.cells.get(named + shift))
+                    .map(|cell| cell.trim())
+                    .collect();
+                let suffix = common_suffix(&samples);
+                let scaled = samples
+                    .iter()
+                    .find(|cell| suffix.starts_with(FACTORS) && cell.ends_with(&suffix));
                 let below = units.and_then(|units| clean_unit(units.cells.get(named)?));
                 Column {
                     name: excerpt(&wanted.name),
                     header: header.names[named].trim().to_owned(),
                     cell: named + shift,
                     unit: below.or_else(|| clean_unit(&suffix)),
+                    scaled: scaled.map(|cell| excerpt(cell)),
+                    switch: switch_words(&samples),
                     suffix,
                 }
             });
@@ -122,19 +156,36 @@ impl Layout {
                 .as_ref()
                 .and_then(place)
                 .map(|named| named + shift),
-            min_width: filled_width(&header.names) + shift,
+            min_width: named_width + shift,
             max_width: header.names.len() + usize::from(unnamed.is_some()),
             offset,
             first_line,
             units_line: subheaders.first().map(|units| units.line),
             preamble: above.map(|(_, record)| outline(record.text)).collect(),
-            first_cell: rows
+            is_numbered: rows
                 .first()
-                .map_or(String::new(), |row| row.cells[0].trim().to_owned()),
+                .map(|row| row.cells[0].trim())
+                .is_some_and(|first| {
+                    first.starts_with(|letter: char| letter.is_ascii_digit())
+                        && unit_after_number(first).is_none()
+                }),
             warnings: Vec::new(),
             header,
         };
         layout.allow_omitted_cells(&rows);
+        if let ([first, .., last], None) = (rows.as_slice(), layout.header.line)
+            && first
+                .cells
+                .iter()
+                .zip(&last.cells)
+                .any(|(above, below)| is_word(above) && is_measurement(below))
+        {
+            layout.warnings.push(format!(
+                "line {} was read as data, though it has text above numbers; if it is the header, set {}",
+                first.line,
+                setting("header_line", &first.line.to_string())
+            ));
+        }
         Ok(layout)
     }
 
@@ -214,13 +265,13 @@ fn unnamed_column(
 /// A line of units or descriptions, as against a row whose values are missing.
 fn is_subheader(row: &[String], selected: &[usize]) -> bool {
     let cells = || selected.iter().filter_map(|&cell| row.get(cell));
-    let is_word = |cell: &&String| !cell.trim().is_empty() && !is_number(cell.as_bytes(), "");
-    let has_words = row.iter().filter(is_word).count() > 1;
+    let is_text = |cell: &&String| !cell.trim().is_empty() && !is_number(cell.as_bytes(), "");
+    let has_words = row.iter().filter(is_text).count() > 1;
     // Among units, `1` is that of a ratio.
     let is_value = |cell: &String| is_measurement(cell) && !(has_words && cell.trim() == "1");
     let is_stamp = |cell: &String| cell.bytes().filter(u8::is_ascii_digit).count() > 3;
     !row.iter().any(|cell| is_value(cell) || is_stamp(cell))
-        && (cells().any(|cell| is_word(&cell)) || has_words)
+        && (cells().any(|cell| is_text(&cell)) || has_words)
         && !cells().all(|cell| is_measurement(cell))
         && !cells().any(|cell| is_missing_value(cell))
 }
@@ -232,17 +283,25 @@ pub(super) fn outline(line: &[u8]) -> Vec<u8> {
 }
 
 /// The unit that most cells of a column end in, or nothing.
-fn common_suffix(rows: &[Sample], cell: usize) -> String {
-    let units: Vec<_> = rows
-        .iter()
-        .filter_map(|row| unit_after_number(row.cells.get(cell)?))
-        .collect();
+fn common_suffix(cells: &[&str]) -> String {
+    let units = cells.iter().filter_map(|cell| unit_after_number(cell));
+    let units: Vec<_> = units.collect();
     let is_common =
-        |unit: &&&str| 2 * units.iter().filter(|other| other == unit).count() > rows.len();
+        |unit: &&&str| 2 * units.iter().filter(|other| other == unit).count() > cells.len();
     units
         .iter()
         .find(is_common)
         .map_or(String::new(), |unit| (*unit).to_owned())
+}
+
+/// The words of a column that holds only two states. Among other numbers, `Off` need not mean 0.
+fn switch_words(cells: &[&str]) -> Option<[&'static str; 2]> {
+    let is_state = |cell: &&str| matches!(*cell, "0" | "1") || switch(cell.as_bytes()).is_some();
+    let only_states = cells
+        .iter()
+        .all(|cell| is_state(cell) || !is_measurement(cell));
+    let (_, words) = cells.iter().find_map(|cell| switch(cell.as_bytes()))?;
+    only_states.then_some(words)
 }
 
 fn clean_unit(cell: &str) -> Option<String> {

@@ -13,6 +13,7 @@ mod input;
 mod layout;
 mod mismatch;
 mod number;
+mod pairs;
 mod readings;
 mod records;
 mod rows;
@@ -21,6 +22,7 @@ mod source;
 mod summary;
 mod table;
 mod text;
+mod totals;
 
 pub use block::{BLOCK_ROWS, Block};
 pub use error::MAX_LINE_BYTES;

@@ -45,13 +45,13 @@ pub(super) fn check(header: &Header, selection: &Selection, head: &[u8]) -> Resu
 fn missing(header: &Header, name: &str, text: &str, selection: &Selection, head: &[u8]) -> Error {
     const LISTED: usize = 24;
     let shown = excerpt(text);
-    let Some(line) = header.line else {
+    if header.line.is_none() && header.names.iter().all(String::is_empty) {
         return data_error(format!(
             "no line names a column `{shown}`; the rows have {} cells and no header\n\
              help: add a header, or give each column's position, as in `{name} = \"#1\"` under [columns] in the spec",
             header.names.len()
         ));
-    };
+    }
     let names = || {
         header
             .names
@@ -64,10 +64,11 @@ fn missing(header: &Header, name: &str, text: &str, selection: &Selection, head:
         .map(|name| format!("`{}`", excerpt(name)))
         .collect();
     list.extend((names().count() > LISTED).then(|| "…".to_owned()));
-    let mut message = format!(
-        "line {line}: there is no column `{shown}`; the header has {}",
-        list.join(", ")
-    );
+    let list = list.join(", ");
+    let mut message = match header.line {
+        Some(line) => format!("line {line}: there is no column `{shown}`; the header has {list}"),
+        None => format!("there is no column `{shown}`; the lines name {list}"),
+    };
     let free = || names().filter(|name| selection.all().all(|each| each.header != *name));
     let longer = free().find(|name| name.to_lowercase().starts_with(&text.to_lowercase()));
     let near = longer.or_else(|| nearest(text, free())).map(excerpt);
@@ -98,6 +99,7 @@ fn missing(header: &Header, name: &str, text: &str, selection: &Selection, head:
             setting("separator", &format!("\"{mark}\""))
         );
     } else if near.is_none()
+        && header.line.is_some()
         && selection
             .all()
             .all(|each| each.find(&header.names) == Match::Missing)

@@ -140,9 +140,22 @@ pub(super) fn unit_after_number(cell: &str) -> Option<&str> {
     (!unit.is_empty() && !unit.starts_with('/') && is_number(number.as_bytes(), "")).then_some(unit)
 }
 
-/// Whether the cell holds a number, with or without a unit.
+/// The words for 0 and 1. Spreadsheets translate the second pair.
+const SWITCHES: [[&str; 2]; 3] = [["Off", "On"], ["False", "True"], ["Falsch", "Wahr"]];
+
+/// The value of a word such as `On`, and the pair that it is one of.
+pub(super) fn switch(cell: &[u8]) -> Option<(f64, [&'static str; 2])> {
+    let is = |word: &&str| cell.trim_ascii().eq_ignore_ascii_case(word.as_bytes());
+    SWITCHES
+        .into_iter()
+        .find_map(|pair| Some((pair.iter().position(is)? as f64, pair)))
+}
+
+/// Whether the cell holds a number, with or without a unit, or the state of a switch.
 pub(super) fn is_measurement(cell: &str) -> bool {
-    is_number(cell.as_bytes(), "") || unit_after_number(cell).is_some()
+    is_number(cell.as_bytes(), "")
+        || unit_after_number(cell).is_some()
+        || switch(cell.as_bytes()).is_some()
 }
 
 /// Whether the cell is one of the usual ways to write that a value is missing.
@@ -154,6 +167,13 @@ pub(super) fn is_missing_value(cell: &str) -> bool {
     // `nA` is a unit.
     (cell != "nA" && WORDS.iter().any(|word| cell.eq_ignore_ascii_case(word)))
         || (cell.len() > 1 && cell.starts_with('#'))
+}
+
+/// Whether the cell is text, and not a value or the lack of one.
+pub(super) fn is_word(cell: &str) -> bool {
+    cell.trim_start().starts_with(char::is_alphabetic)
+        && !is_measurement(cell)
+        && !is_missing_value(cell)
 }
 
 #[cfg(test)]

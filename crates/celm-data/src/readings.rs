@@ -3,10 +3,12 @@
 use super::cells::texts;
 use super::number::is_measurement;
 use super::records::{first_line, first_record, is_comment, records};
-use super::{Format, Separator};
+use super::{Format, Separator, pairs};
 
 /// Rows below a possible header by which it is judged.
 pub(super) const TRIAL_ROWS: usize = 40;
+/// Lines of units and the like, between the header and the rows.
+pub(super) const MAX_SUBHEADERS: usize = 3;
 
 /// A line that may name the columns.
 #[derive(Clone, Debug)]
@@ -28,17 +30,17 @@ pub(super) struct Header {
 }
 
 impl Header {
-    /// The header of rows in memory.
-    pub fn given(names: Vec<String>) -> Self {
+    /// Names that stand in no line of text, though messages may count them as one.
+    pub fn given(names: Vec<String>, line: Option<u64>) -> Self {
         Self {
             names,
             numbers: 0,
-            line: Some(1),
+            line,
             is_comment: false,
-            separator: Separator::COMMA,
+            separator: pairs::SEPARATOR,
             start: 0,
             end: 0,
-            next_line: 2,
+            next_line: line.unwrap_or(0) + 1,
         }
     }
 

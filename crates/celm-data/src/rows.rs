@@ -2,12 +2,14 @@
 
 use super::block::Block;
 use super::cells::{Cell, Cells, texts};
+use super::chunks::Chunk;
 use super::error::{MAX_LINE_BYTES, data_error, line_too_long};
 use super::layout::{Column, Layout, outline};
-use super::number::{Spelling, Unreadable, is_number};
+use super::number::{Spelling, Unreadable, is_number, switch};
 use super::records::{Record, first_record, is_comment, is_rule, line_end_length};
 use super::selection::{Selection, Wanted};
 use super::summary::{Ignored, Tally, count};
+use super::totals::{Footer, RowKind};
 use super::{DecimalMark, Separator, decimal};
 use celm_base::error::Error;
 use celm_base::text::{cell_text, excerpt};
@@ -24,6 +26,12 @@ pub(super) struct Parsed {
 pub(super) enum Fatal {
     LineTooLong,
     Ambiguous(String),
+    /// A bare number, in a column with a cell such as `33.6k`.
+    MixedScales {
+        name: String,
+        bare: String,
+        scaled: String,
+    },
     ColumnsChange,
 }
 
@@ -32,6 +40,10 @@ impl Fatal {
         match self {
             Self::LineTooLong => line_too_long(line),
             Self::Ambiguous(cell) => decimal::ambiguity(line, cell),
+            Self::MixedScales { name, bare, scaled } => data_error(format!(
+                "line {line}: `{name}` is `{bare}` here and `{scaled}` in another row, so its scale is ambiguous\n\
+                 help: write the whole column as plain numbers in one unit"
+            )),
             Self::ColumnsChange => data_error(format!(
                 "line {line}: a second header has the columns in other places; split the file there"
             )),
@@ -42,6 +54,8 @@ impl Fatal {
 enum NotARow {
     Ignored(Ignored),
     Unreadable(String),
+    /// Unreadable, as a wanted cell is empty.
+    Empty(String),
     Fatal(Fatal),
 }
 
@@ -71,8 +85,11 @@ impl<'a> Parser<'a> {
         }
     }
 
-    pub fn parse(&self, mut text: &[u8]) -> Parsed {
-        let layout = self.layout;
+    pub fn parse(&self, chunk: &Chunk) -> Parsed {
+        let (layout, mut text) = (self.layout, chunk.text.as_slice());
+        let footer = Footer::find(if chunk.is_last { text } else { &[] }, layout);
+        // The quick path takes any bare number.
+        let is_plain = layout.columns.iter().all(|column| column.scaled.is_none());
         let mut parsed = Parsed::new(layout, text.len() / (6 * layout.max_width));
         let mut row = vec![0.0; layout.columns.len()];
         let mut labels = Labels {
@@ -80,21 +97,35 @@ impl<'a> Parser<'a> {
             last: Vec::new(),
             hash: 0,
         };
+        let mut cells = Vec::new();
         while !text.is_empty() {
-            if let Some((length, label)) = self.quick_row(text, &mut row) {
+            if is_plain && let Some((length, label)) = self.quick_row(text, &mut row) {
                 parsed.push(&row, label.map(|label| labels.hash(label)));
                 parsed.lines += 1;
                 text = &text[length..];
                 continue;
             }
             let record = first_record(text, layout.separator);
-            match self.careful_row(&record, &mut row) {
-                Ok(label) => {
-                    parsed.push(&row, label.map(|label| labels.hash(&label)));
+            cells.clear();
+            cells.extend(Cells::new(record.text, layout.separator));
+            let kind = footer.kind_of(parsed.lines, &cells, layout);
+            match self.careful_row(&record, &cells, &mut row) {
+                _ if kind == RowKind::Summary && record.text.len() <= MAX_LINE_BYTES => {
+                    parsed.tally.ignore(Ignored::Totals, parsed.lines)
+                }
+                Ok(()) => {
+                    parsed.push(&row, layout.group.map(|cell| labels.hash(&cells[cell])));
                     parsed.tally.unended = (!record.has_line_end()).then_some(parsed.lines);
+                    if kind == RowKind::Doubtful {
+                        parsed.tally.doubtful.get_or_insert(parsed.lines);
+                    }
                 }
                 Err(NotARow::Ignored(what)) => parsed.tally.ignore(what, parsed.lines),
                 Err(NotARow::Unreadable(reason)) => self.skip(&mut parsed, reason),
+                Err(NotARow::Empty(reason)) => {
+                    parsed.tally.gaps += 1;
+                    self.skip(&mut parsed, reason);
+                }
                 Err(NotARow::Fatal(fatal)) => {
                     parsed.fatal = Some(fatal);
                     break;
@@ -154,7 +185,7 @@ impl<'a> Parser<'a> {
         let Separator::Character(separator) = layout.separator else {
             return None;
         };
-        // Comments and totals start otherwise.
+        // Comments and summaries start otherwise.
         if !matches!(text[0], b'0'..=b'9' | b'-' | b'+' | b'.') {
             return None;
         }
@@ -195,28 +226,19 @@ impl<'a> Parser<'a> {
         None
     }
 
-    fn careful_row<'t>(
+    fn careful_row(
         &self,
-        record: &Record<'t>,
+        record: &Record<'_>,
+        cells: &[Cell<'_>],
         row: &mut [f64],
-    ) -> Result<Option<Cell<'t>>, NotARow> {
+    ) -> Result<(), NotARow> {
         let layout = self.layout;
         if record.text.len() > MAX_LINE_BYTES {
             return Err(NotARow::Fatal(Fatal::LineTooLong));
         }
-        let mut cells = Vec::with_capacity(layout.max_width);
-        cells.extend(Cells::new(record.text, layout.separator));
         let is_comment = is_comment(record.text);
-        if !is_comment
-            && cells
-                .iter()
-                .find(|cell| !cell.is_empty())
-                .is_some_and(|first| self.is_total(first))
-        {
-            return Err(NotARow::Ignored(Ignored::Totals));
-        }
-        let failure = match self.read_cells(record, &cells, row) {
-            Ok(()) if !is_comment => return Ok(layout.group.map(|cell| cells.swap_remove(cell))),
+        let failure = match self.read_cells(record, cells, row) {
+            Ok(()) if !is_comment => return Ok(()),
             Ok(()) => return Err(NotARow::Ignored(Ignored::Comment)),
             Err(failure) => failure,
         };
@@ -263,9 +285,13 @@ impl<'a> Parser<'a> {
             .iter()
             .skip(layout.max_width)
             .map(|cell| cell.trim_ascii());
+        // With no header to go by, words beside a row are a note.
+        let is_note = |first: u8| {
+            first == b'#' || (layout.header.line.is_none() && first.is_ascii_alphabetic())
+        };
         let too_long = extra
             .find(|cell| !cell.is_empty())
-            .is_some_and(|cell| cell[0] != b'#');
+            .is_some_and(|cell| !is_note(cell[0]));
         if cells.len() < layout.min_width || too_long {
             let expected = if too_long {
                 layout.max_width
@@ -275,21 +301,7 @@ impl<'a> Parser<'a> {
             return unreadable(wrong_width(cells.len(), expected));
         }
         for (value, column) in row.iter_mut().zip(&layout.columns) {
-            let cell = &cells[column.cell];
-            *value = layout.spelling.read(cell, &column.suffix).map_err(|why| {
-                let (name, text) = (&column.name, excerpt(cell_text(cell).trim()));
-                NotARow::Unreadable(match why {
-                    Unreadable::Ambiguous => return NotARow::Fatal(Fatal::Ambiguous(text)),
-                    Unreadable::Empty => format!("`{name}` is empty"),
-                    Unreadable::NotFinite => format!("`{name}` is `{text}`, which is not finite"),
-                    Unreadable::NotANumber if is_number(cell, &column.suffix) => {
-                        format!("`{name}` is `{text}`, whose decimal mark is not the file's")
-                    }
-                    Unreadable::NotANumber => {
-                        format!("`{name}` is `{text}`, which is not a number")
-                    }
-                })
-            })?;
+            *value = self.read_cell(&cells[column.cell], column)?;
         }
         match layout.group {
             Some(cell) if cells[cell].trim_ascii().is_empty() => {
@@ -297,6 +309,31 @@ impl<'a> Parser<'a> {
             }
             _ => Ok(()),
         }
+    }
+
+    fn read_cell(&self, cell: &[u8], column: &Column) -> Result<f64, NotARow> {
+        if let Some((state, _)) = column.switch.and_then(|_| switch(cell)) {
+            return Ok(state);
+        }
+        let (name, spelling) = (&column.name, self.layout.spelling);
+        let text = || excerpt(cell_text(cell).trim());
+        let is_bare = || spelling.read(cell, "").is_ok_and(|bare| bare != 0.0);
+        if let Some(scaled) = column.scaled.as_ref().filter(|_| is_bare()) {
+            let (name, bare, scaled) = (name.clone(), text(), scaled.clone());
+            return Err(NotARow::Fatal(Fatal::MixedScales { name, bare, scaled }));
+        }
+        spelling.read(cell, &column.suffix).map_err(|why| {
+            let fault = match why {
+                Unreadable::Ambiguous => return NotARow::Fatal(Fatal::Ambiguous(text())),
+                Unreadable::Empty => return NotARow::Empty(format!("`{name}` is empty")),
+                Unreadable::NotFinite => "which is not finite",
+                Unreadable::NotANumber if is_number(cell, &column.suffix) => {
+                    "whose decimal mark is not the file's"
+                }
+                Unreadable::NotANumber => "which is not a number",
+            };
+            NotARow::Unreadable(format!("`{name}` is `{}`, {fault}", text()))
+        })
     }
 
     /// Recognises the header that a logger writes again after a restart, even at the end of a
@@ -328,33 +365,6 @@ impl<'a> Parser<'a> {
             }
             (true, _) => Some(NotARow::Fatal(Fatal::ColumnsChange)),
         }
-    }
-
-    /// Whether a row's first cell labels it as a spreadsheet's summary of the others.
-    fn is_total(&self, cell: &[u8]) -> bool {
-        const TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "summe", "gesamt"];
-        // These could be the name of a mode, unless the column holds numbers or dates.
-        const STATISTICS: [&str; 9] = [
-            "mean",
-            "average",
-            "avg",
-            "median",
-            "min",
-            "max",
-            "std",
-            "stdev",
-            "mittelwert",
-        ];
-        let first = &self.layout.first_cell;
-        let cell = cell.trim_ascii();
-        let is = |word: &&str| {
-            cell.strip_suffix(b":")
-                .unwrap_or(cell)
-                .eq_ignore_ascii_case(word.as_bytes())
-                && !first.eq_ignore_ascii_case(word)
-        };
-        let is_numbered = first.starts_with(|letter: char| letter.is_ascii_digit());
-        TOTALS.iter().any(is) || (is_numbered && STATISTICS.iter().any(is))
     }
 }
 

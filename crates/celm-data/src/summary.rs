@@ -147,6 +147,10 @@ pub(super) struct Tally {
     skipped: Vec<Skipped>,
     /// The last line, if it was read and has no line end.
     pub unended: Option<u64>,
+    /// The first row that was read as data, though it could be a summary.
+    pub doubtful: Option<u64>,
+    /// How many of the skipped rows have an empty cell.
+    pub gaps: u64,
 }
 
 impl Tally {
@@ -159,6 +163,8 @@ impl Tally {
             skipped_lines: Lines::default(),
             skipped: Vec::new(),
             unended: None,
+            doubtful: None,
+            gaps: 0,
         }
     }
 
@@ -200,6 +206,10 @@ impl Tally {
             ..row
         });
         self.skipped.extend(moved.take(LISTED - self.skipped.len()));
+        self.gaps += later.gaps;
+        self.doubtful = self
+            .doubtful
+            .or(later.doubtful.map(|line| line + lines_before));
         self.unended = later
             .unended
             .map(|line| line + lines_before)
@@ -227,13 +237,16 @@ impl Tally {
         }
         let share = max_skipped.unwrap_or(DEFAULT_MAX_SKIPPED);
         let tolerated = max_skipped.is_none() && skipped <= ALWAYS_TOLERATED;
+        let mut reasons = self.reasons();
+        if 2 * self.gaps > skipped {
+            reasons += "\nhelp: if the columns are logged at different rates, `fill = \"previous\"` under [rows] in the spec repeats the last reading";
+        }
         if self.rows == 0 {
-            Err(data_error(format!("no row can be read:{}", self.reasons())))
+            Err(data_error(format!("no row can be read:{reasons}")))
         } else if skipped as f64 > share * all as f64 && !tolerated {
             let enough = (100.0 * skipped as f64 / all as f64).ceil() / 100.0;
             Err(data_error(format!(
-                "too many rows cannot be read ({skipped} of {all}):{}\nhelp: to go on without them, set {}",
-                self.reasons(),
+                "too many rows cannot be read ({skipped} of {all}):{reasons}\nhelp: to go on without them, set {}",
                 setting("max_skipped", &enough.to_string())
             )))
         } else {
@@ -264,6 +277,11 @@ impl Tally {
         if let Some(line) = self.unended {
             summary.warnings.push(format!(
                 "line {line}, the last, has no line end, so it may be cut short; it was read as it stands"
+            ));
+        }
+        if let Some(line) = self.doubtful {
+            summary.warnings.push(format!(
+                "line {line} is labelled like a summary of other rows, but was read as data; if it is a summary, start it with `#`"
             ));
         }
         for warning in &mut summary.warnings {

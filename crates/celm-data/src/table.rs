@@ -123,7 +123,7 @@ impl Table {
         let tally = match &self.input.opened {
             Opened::Bytes(store) => {
                 let chunks = self.input.chunks(store, layout, hash.as_mut())?;
-                self.pass(chunks, |text| parser.parse(text), visit)?
+                self.pass(chunks, |chunk| parser.parse(chunk), visit)?
             }
             Opened::Numbers(numbers) => {
                 hash.iter_mut().for_each(|hash| numbers.hash(hash));

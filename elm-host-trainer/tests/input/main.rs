@@ -4,6 +4,7 @@ mod ambiguous;
 mod calibration_keys;
 mod forms;
 mod init;
+mod loggers;
 mod reading;
 mod spec;
 
