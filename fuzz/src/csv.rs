@@ -79,6 +79,7 @@ pub fn seeds() -> Vec<Vec<u8>> {
         "x,y,g\n1,2.5,a\n-3e2,4,\"b,\"\"c\nd\"\n5,NaN,a\n7,8,a\nTotal,14.5,\n",
         "\u{feff}sep=;\r\nBench 4\r\nX;Y;g;\r\nmm;°C;-\r\n1.234,5;0,5;1\r\n# pause\r\nX;Y;g;\r\n2;(3);1\r\n",
         "#  x     y   g\n---  ---\n  1 mm   2   1\n  3 mm   \u{2212}4   2\n",
+        "boot\n10:15:00.250 -> x:1,y:On,g:1\n10:15:01.250 -> y = Off x = 2.5 g = 1\n",
         "x\ty\tg\r1\t2\t3\r4\t5\t6\r7\t8\0\0\0",
         "\"x\" \"y\" \"g\"\n\"1\" 0.5 2 1\n\"2\" 1.5 3 1\n",
     ];

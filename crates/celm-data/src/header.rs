@@ -204,12 +204,17 @@ impl<'a> Rows<'a> {
     }
 }
 
+/// Whether each of `columns` holds a number, or shows that one is missing.
 fn has_values(line: &Header, columns: &[usize]) -> bool {
-    let is_value = |cell: &String| is_measurement(cell) || is_missing_value(cell);
     let cells = || columns.iter().map(|&at| line.names.get(at));
-    // A header may call a column `error`.
-    cells().all(|cell| cell.is_some_and(is_value))
-        && (line.numbers > 0 || !line.names.iter().any(|cell| is_word(cell)))
+    let is_value = |cell: &String| is_measurement(cell) || is_missing_value(cell);
+    // A header may call a column `error`, or leave it without a name.
+    if cells().flatten().any(|cell| is_measurement(cell)) {
+        cells().all(|cell| cell.is_some_and(|cell| is_value(cell) || cell.trim().is_empty()))
+    } else {
+        !line.names.iter().any(|cell| is_word(cell))
+            && cells().all(|cell| cell.is_some_and(is_value))
+    }
 }
 
 /// How many of the selected columns `line` names.

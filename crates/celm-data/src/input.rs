@@ -67,8 +67,12 @@ impl Input {
         let rows = header.rows_below(&self.head);
         let columns = header.names.iter().enumerate().filter_map(|(index, name)| {
             let cells = rows.iter().filter_map(|row| row.get(index));
-            let numeric = 2 * cells.filter(|cell| is_measurement(cell)).count() > rows.len()
-                || matches!(self.opened, Opened::Numbers(_));
+            let filled = cells.filter(|cell| !cell.trim().is_empty());
+            let numbers = filled.clone().filter(|cell| is_measurement(cell)).count();
+            // A slow channel leaves most rows empty, but so do notes beside a table with no header.
+            let is_channel = header.line.is_some() && numbers > 1 && 2 * numbers > filled.count();
+            let numeric =
+                is_channel || 2 * numbers > rows.len() || matches!(self.opened, Opened::Numbers(_));
             match name.trim() {
                 "" if header.line.is_some() => None,
                 "" => Some((format!("#{}", index + 1), numeric)),

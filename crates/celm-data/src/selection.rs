@@ -120,7 +120,7 @@ impl Wanted {
     }
 }
 
-/// An exact match or else, where only one does, a match that ignores case and outer blanks.
+/// An exact match, but for a space after the separator. Or else, where only one does, a match that ignores case and outer blanks.
 fn find_text(text: &str, headers: &[String]) -> Match {
     let among = |equal: &dyn Fn(&str) -> bool| {
         let mut hits = (0..headers.len()).filter(|&index| equal(&headers[index]));
@@ -130,7 +130,7 @@ fn find_text(text: &str, headers: &[String]) -> Match {
             _ => Match::Missing,
         }
     };
-    match among(&|header| header == text) {
+    match among(&|header| header.trim_start() == text.trim_start()) {
         Match::Missing => among(&|header| folded(header).eq(folded(text))),
         exact => exact,
     }

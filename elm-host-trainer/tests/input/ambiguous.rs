@@ -114,6 +114,7 @@ fn what_the_file_itself_settles_needs_no_key() {
     assert_eq!(read(b"x,y\n\"1,234\",0.5\n", "").unwrap(), [1234.0, 0.5]);
     assert_eq!(read(b"x,y\n1.234,5\n", "").unwrap(), [1.234, 5.0]);
     assert_eq!(read(b"x\ty\n1.234\t5\n", "").unwrap(), [1.234, 5.0]);
+    assert_eq!(read(b"X, x, y\n1, 2, 3\n", "").unwrap(), [2.0, 3.0]);
     assert_eq!(read(b"x,Y,y\n1,2,3\n", "").unwrap(), [1.0, 3.0]);
 }
 

@@ -172,8 +172,10 @@ fn without_a_header_no_leading_row_is_lost() {
     reads_cleanly(&format!("Bench B\n{remarks}"), &["#1", "#2"]);
 
     let rows = lines(|x, y| format!("{x},{y},7"));
-    let missing = reads_as(&format!("NaN,0.5,7\n{rows}"), &["#1", "#2"], &clean());
-    assert_eq!(missing.skipped[0].line, 1);
+    for first in ["NaN,0.5,7", "0,,inf", "nan,nan,nan"] {
+        let missing = reads_as(&format!("{first}\n{rows}"), &["#1", "#2"], &clean());
+        assert_eq!(missing.skipped[0].line, 1, "{first}");
+    }
     let doubt = reads_as(&rows.replacen(",7", ",cold", 1), &["#1", "#2"], &clean());
     assert!(doubt.warnings[0].contains("header_line = 1"));
     reads_cleanly(&format!("Rate,50,50\nx,error,z\n{rows}"), &["#1", "#2"]);
@@ -266,6 +268,7 @@ fn on_is_1_and_off_is_0_with_a_note() {
 #[test]
 fn channels_at_two_rates_are_named_as_the_cause() {
     let rows = lines(|x, y| format!("{x},{y}\n{x}.5,"));
+    init_offers(&format!("x,y\n{rows}"), "`x`, `y`");
     is_refused(
         &format!("x,y\n{rows}"),
         &["different rates", "`fill = ", "`max_skipped = 0.5`"],
