@@ -5,8 +5,9 @@ use super::layout::Layout;
 use super::number::is_measurement;
 use super::readings::Header;
 use super::source::{Opened, Store};
+use super::workbook::{self, Sheet};
 use super::{DecimalMark, Format, MAX_LINE_BYTES, Selection, Source, header, pairs, text};
-use celm_base::error::Result;
+use celm_base::error::{Error, Result};
 use encoding_rs::Encoding;
 use sha2::Sha256;
 use std::io::Read;
@@ -19,6 +20,8 @@ pub struct Input {
     pub(super) source: Source,
     pub(super) opened: Opened,
     encoding: Option<&'static Encoding>,
+    /// If the source is a workbook, the sheet that gives the text.
+    pub(super) sheet: Option<Sheet>,
     /// The names in a text of `name:value` lines.
     pairs: Option<Vec<String>>,
     /// The start of the text. Rows in memory have none.
@@ -31,12 +34,20 @@ impl Input {
     pub fn open(source: &Source, format: &Format) -> Result<Self> {
         format.check()?;
         let (opened, mut encoding, mut head) = (source.open()?, None, Vec::new());
+        let mut sheet = None;
         if let Opened::Bytes(store) = &opened {
             let failed = |cause| source.read_error(&cause);
             let mut start = Vec::new();
             let mut bytes = store.reader().take(8);
             bytes.read_to_end(&mut start).map_err(failed)?;
-            encoding = text::encoding_of(&start, format).map_err(|error| error.at(source))?;
+            let at_source = |error: Error| error.at(source);
+            if workbook::MAGIC.iter().any(|magic| start.starts_with(magic)) {
+                bytes.into_inner().read_to_end(&mut start).map_err(failed)?;
+                sheet = Some(workbook::sheet(&start, format).map_err(at_source)?);
+            } else {
+                encoding = text::encoding_of(&start, format).map_err(at_source)?;
+            }
+            let store = sheet.as_ref().map_or(store, |sheet| &sheet.text);
             let mut text = text::reader(store.reader(), encoding, None).take(HEAD_BYTES);
             text.read_to_end(&mut head).map_err(failed)?;
         }
@@ -50,6 +61,7 @@ impl Input {
         }
         Ok(Self {
             pairs,
+            sheet,
             source: source.clone(),
             opened,
             encoding,
@@ -93,11 +105,17 @@ impl Input {
     /// The text from the first row on.
     pub(super) fn chunks<'a>(
         &'a self,
-        store: &'a Store,
+        mut store: &'a Store,
         layout: &Layout,
-        hash: Option<&'a mut Sha256>,
+        mut hash: Option<&'a mut Sha256>,
     ) -> Result<impl Iterator<Item = Result<Chunk>> + Send + use<'a>> {
         let failed = |cause| self.source.read_error(&cause);
+        if let Some(sheet) = &self.sheet {
+            if let Some(hash) = hash.take() {
+                std::io::copy(&mut store.reader(), hash).map_err(failed)?;
+            }
+            store = &sheet.text;
+        }
         let reader = text::reader(store.reader(), self.encoding, hash);
         let chunks = Chunks::new(reader, layout.offset, layout.separator).map_err(failed)?;
         Ok(chunks.map(move |chunk| {
@@ -131,14 +149,15 @@ impl Input {
             (Some(line), _) => format!(", units on line {line}"),
             (None, _) => String::new(),
         };
-        let form = match self.pairs {
-            Some(_) => format!("`name:value` lines, decimal {mark}"),
-            None => format!("separated by {separator}, decimal {mark}, {header}{units}"),
+        let form = match (&self.pairs, &self.sheet) {
+            (Some(_), _) => format!("{encoding}, `name:value` lines, decimal {mark}"),
+            (_, Some(sheet)) => format!("sheet `{}`, {header}{units}", sheet.name),
+            _ => format!("{encoding}, separated by {separator}, decimal {mark}, {header}{units}"),
         };
         let switches = layout.columns.iter().filter_map(|column| {
             let ([off, on], name) = (column.switch?, &column.name);
             Some(format!("; in `{name}`, {on} is 1 and {off} is 0"))
         });
-        format!("{encoding}, {form}{}", switches.collect::<String>())
+        form + &switches.collect::<String>()
     }
 }

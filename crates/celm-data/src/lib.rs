@@ -23,6 +23,7 @@ mod summary;
 mod table;
 mod text;
 mod totals;
+mod workbook;
 
 pub use block::{BLOCK_ROWS, Block};
 pub use error::MAX_LINE_BYTES;

@@ -49,6 +49,9 @@ impl Table {
             if let (Opened::Bytes(store), None) = (&input.opened, selection.format.decimal) {
                 layout.spelling = decimal::detect(&layout, input.chunks(store, &layout, None)?)?;
             }
+            layout
+                .warnings
+                .extend(input.sheet.iter().flat_map(|sheet| sheet.warning.clone()));
             Ok(layout)
         };
         let layout = detect().map_err(|error| error.at(&input.source))?;

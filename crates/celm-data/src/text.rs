@@ -9,16 +9,8 @@ use sha2::{Digest, Sha256};
 use std::io::{self, Read};
 
 /// Files that people take for tables, by their first bytes.
-const NOT_TEXT: [(&[u8], &str); 9] = [
+const NOT_TEXT: [(&[u8], &str); 7] = [
     (b"CELM\x01\0", "a model file, not data"),
-    (
-        b"PK\x03\x04",
-        "a workbook or a zip archive; save the sheet as CSV",
-    ),
-    (
-        b"\xd0\xcf\x11\xe0",
-        "an Excel workbook; save the sheet as CSV",
-    ),
     (
         b"\x1f\x8b",
         "compressed with gzip; unpack it, or pipe it in and name the file `-`",

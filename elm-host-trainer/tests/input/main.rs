@@ -7,6 +7,7 @@ mod init;
 mod loggers;
 mod reading;
 mod spec;
+mod workbooks;
 
 // These drive the binary through a POSIX shell.
 #[cfg(unix)]
