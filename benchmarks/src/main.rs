@@ -3,6 +3,7 @@
 mod bench;
 mod control_loop;
 mod cycles;
+mod laws;
 mod plot;
 mod reproduce;
 mod score;
@@ -20,6 +21,8 @@ enum Benchmark {
     Loop(control_loop::Args),
     /// Scores the default fit on the tasks in the folder CELM_DATA
     Score(score::Args),
+    /// Fits seeded problems with a known truth, beside straight lines
+    Laws(laws::Args),
     /// Times the trainer, beside NumPy and the paper's method
     Bench(bench::Args),
     /// Reruns the papers' experiments and draws their plots
@@ -33,6 +36,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Cycles(args) => cycles::run(&args),
         Benchmark::Loop(args) => control_loop::run(&args),
         Benchmark::Score(args) => score::run(&args),
+        Benchmark::Laws(args) => laws::run(&args),
         Benchmark::Bench(args) => bench::run(&args),
         Benchmark::Reproduce(args) => reproduce::run(&args),
         Benchmark::Sweep(args) => sweep::run(&args),

@@ -1,5 +1,6 @@
 //! Helpers that the tests share.
 
+pub mod laws;
 pub mod reference;
 
 /// The folder of third-party tasks. A test that calls this is marked `#[ignore]`, and

@@ -29,6 +29,8 @@ enum Task {
     Flash(flash::Args),
     /// Scores the default fit on the tasks in the folder CELM_DATA
     Score(Benchmark),
+    /// Fits seeded problems with a known truth, beside straight lines
+    Laws(Benchmark),
     /// Times the trainer, beside NumPy and the paper's method
     Bench(Benchmark),
     /// Reruns the papers' experiments and draws their plots
@@ -65,6 +67,7 @@ fn main() -> Result<()> {
         Task::Cycles(_)
         | Task::Loop(_)
         | Task::Score(_)
+        | Task::Laws(_)
         | Task::Bench(_)
         | Task::Reproduce(_)
         | Task::Sweep(_) => {

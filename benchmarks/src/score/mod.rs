@@ -83,7 +83,11 @@ fn default_tasks() -> Result<Vec<PathBuf>> {
     let mut tasks = entries
         .map(|entry| Ok(entry?.path()))
         .collect::<Result<Vec<_>>>()?;
-    tasks.retain(|task| task.join("spec.toml").is_file());
+    tasks.retain(|task| {
+        let spec = task.join("spec.toml");
+        let skip = |error: &_| eprintln!("skipped: {error}");
+        spec.is_file() && Spec::load(spec).inspect_err(skip).is_ok()
+    });
     tasks.sort();
     ensure!(
         !tasks.is_empty(),

@@ -239,7 +239,7 @@ impl Tally {
         let tolerated = max_skipped.is_none() && skipped <= ALWAYS_TOLERATED;
         let mut reasons = self.reasons();
         if 2 * self.gaps > skipped {
-            reasons += "\nhelp: if the columns are logged at different rates, `fill = \"previous\"` under [rows] in the spec repeats the last reading";
+            reasons += "\nhelp: if the columns are logged at different rates, allow the empty cells with `max_skipped`, or fill each with its column's last reading";
         }
         if self.rows == 0 {
             Err(data_error(format!("no row can be read:{reasons}")))

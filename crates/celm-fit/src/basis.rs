@@ -3,13 +3,15 @@
 use nalgebra::{DMatrix, DVector};
 
 /// Maps the user's units to the fit's: inputs to ±1, outputs to about unit spread.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Scaling {
-    /// The operating range of each input, in the user's units. It maps to ±1.
+    /// The operating range of each input, in the network's coordinates. It maps to ±1.
     pub domain: Vec<[f64; 2]>,
     /// output = offset + scale · scaled output.
     pub output_offset: Vec<f64>,
     pub output_scale: Vec<f64>,
+    /// The greatest less the least value of each output in the data.
+    pub output_range: Vec<f64>,
 }
 
 impl Scaling {
@@ -78,6 +80,8 @@ pub struct RidgeProblem {
     pub cross: DMatrix<f64>,
     /// The ridge on each feature.
     pub penalty: DVector<f64>,
+    /// The sum of the squared outputs.
+    pub squares: f64,
     /// The number of rows.
     pub rows: f64,
 }

@@ -84,8 +84,3 @@ impl<'a> Clock<'a> {
         }
     }
 }
-
-/// The instant `limit` from now, or in a year if that is sooner.
-pub fn deadline(limit: Duration) -> Instant {
-    Instant::now() + limit.min(Duration::from_secs(365 * 86_400))
-}

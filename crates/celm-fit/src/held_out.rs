@@ -1,91 +1,67 @@
-//! The errors of fits on the folds that they never saw.
+//! Models that are fitted without some of the rows: to be scored on those, and to show how far
+//! the rows pin the model.
 
-use crate::basis::HiddenLayer;
-use crate::constrain::Task;
 use crate::method::Fit;
-use crate::settings::Settings;
-use crate::tune::{Choice, FoldSet, Folds, Layer, NormalEquations, Penalty, pool};
+use crate::tune::{FoldSet, Folds, Layer, NormalEquations, pool};
 use celm_base::error::Result;
-use nalgebra::DMatrix;
+use celm_proof::model::Model;
 use rayon::prelude::*;
 
-/// Mean squared errors in scaled units, by output.
-pub struct HeldOut {
-    pub rows: usize,
-    pub constrained: Vec<f64>,
-    pub unconstrained: Vec<f64>,
-    pub linear: Vec<f64>,
+/// Unproved models that neither fitted one fold's rows nor were chosen by them.
+pub struct FoldModels {
+    /// The places of those rows.
+    pub rows: Vec<usize>,
+    pub constrained: Model,
+    pub unconstrained: Model,
+    pub linear: Model,
 }
 
-/// `whole_pool` has the sums of each fold if every layer is the whole pool, which spares making them again.
-pub(crate) fn measure(
-    settings: &Settings,
-    task: &Task,
+/// A fold, all the folds that its layers never saw, and those: with the constraints, and without.
+type Blind = (usize, FoldSet, [Layer; 2]);
+
+/// The models for each validating fold, and an ensemble with a member for every fold.
+/// `error` is the training error of the `chosen` layer.
+pub(crate) fn refit(
+    fit: Fit<'_>,
     folds: &Folds,
-    blind: &[(usize, Choice)],
-    guide: &Penalty,
-    whole_pool: Option<&[NormalEquations]>,
-) -> Result<HeldOut> {
-    let judge = |(fold, choice): &(usize, Choice)| -> Result<(usize, [Vec<f64>; 3])> {
-        let (rows, held) = (folds.without(FoldSet::NONE.with(*fold)), folds.part(*fold));
-        let both = |basis: &HiddenLayer, known: Option<&[NormalEquations]>| match known {
-            Some(parts) => (
-                NormalEquations::total(parts[..*fold].iter().chain(&parts[fold + 1..])),
-                parts[*fold].clone(),
-            ),
-            None => (
-                NormalEquations::new(basis, &rows),
-                NormalEquations::new(basis, &held),
-            ),
-        };
-        let errors =
-            |layer: &Layer, solve: &dyn Fn(&Fit<'_>) -> Result<DMatrix<f64>>| -> Result<Vec<f64>> {
-                let (sums, judging) = both(&layer.basis, whole_pool);
-                Ok(judging.squared_errors(&solve(&Fit {
-                    settings,
-                    task,
-                    layer,
-                    sums: &layer.with_signs(&sums, guide),
-                })?))
-            };
-        // Searching hundreds of neurons for violations would take longer than the proof itself.
-        // The guide's stiff penalty gives nearly the same error.
-        let is_guided = whole_pool.is_some()
-            && !guide.is_empty()
-            && guide.is_quick(choice.guided.basis.features());
-        let constrained = errors(&choice.guided, &|fit| match is_guided {
-            true => Ok(fit.layer.guided_read_out(fit.sums, guide)),
-            false => fit.sampled(),
-        })?;
-        let unconstrained = match task.constraints[..] {
-            [] => constrained.clone(),
-            _ => errors(&choice.free, &|fit| Ok(fit.free()))?,
-        };
+    chosen: &Layer,
+    error: f64,
+    blind: &[Blind],
+) -> Result<(Vec<FoldModels>, Vec<Model>)> {
+    let task = fit.task;
+    let of_fold = |(fold, held, [layer, free]): &Blind| {
+        let rows = &folds.without(*held);
+        let fit = Fit { rows, ..fit };
+        let constrained = fit.sampled(fit.shaped(layer), error)?;
         let line = pool::affine(task.inputs.len());
-        let (sums, judging) = both(&line, None);
-        let linear = judging.squared_errors(&sums.solve(&sums.penalty(line.first_neuron(), 0.0)));
-        Ok((held.len(), [constrained, unconstrained, linear]))
+        let sums = NormalEquations::new(&line, rows);
+        Ok(FoldModels {
+            rows: folds.members(*fold),
+            unconstrained: match task.constraints[..] {
+                [] => constrained.clone(),
+                _ => {
+                    let mut free = free.clone();
+                    let sums = fit.free().sums(&mut free);
+                    task.model(&free.basis, &fit.free_read_out(&free, &sums))?
+                }
+            },
+            constrained,
+            linear: task.model(&line, &sums.solve(&sums.penalty(line.first_neuron(), 0.0)))?,
+        })
     };
-    let judged = blind
-        .par_iter()
-        .with_max_len(1)
-        .map(judge)
-        .collect::<Result<Vec<_>>>()?;
-    let rows: usize = judged.iter().map(|(rows, _)| rows).sum();
-    let [constrained, unconstrained, linear] = [0, 1, 2].map(|kind| {
-        let mean = |output: usize| {
-            judged
-                .iter()
-                .map(|(_, errors)| errors[kind][output])
-                .sum::<f64>()
-                / rows as f64
-        };
-        (0..task.outputs.len()).map(mean).collect()
+    let each = blind.par_iter().with_max_len(1);
+    let models: Vec<_> = each.map(of_fold).collect::<Result<_>>()?;
+    // Where the search could not afford a fold, the chosen neurons get a new read-out without it.
+    let others = if models.is_empty() {
+        0..0
+    } else {
+        models.len()..folds.count()
+    };
+    let others = others.into_par_iter().map(|fold| {
+        let rows = &folds.without(FoldSet::NONE.with(fold));
+        Fit { rows, ..fit }.sampled(chosen.clone(), error)
     });
-    Ok(HeldOut {
-        rows,
-        constrained,
-        unconstrained,
-        linear,
-    })
+    let mut ensemble: Vec<_> = others.collect::<Result<_>>()?;
+    ensemble.extend(models.iter().map(|fold| fold.constrained.clone()));
+    Ok((models, ensemble))
 }

@@ -5,14 +5,18 @@
 
 #![allow(missing_docs, reason = "most items serve only celm's other crates")]
 
-pub mod attempt;
 pub mod basis;
 pub mod clock;
 pub mod constrain;
 mod exchange;
+pub mod fit;
 pub mod held_out;
-pub mod method;
+mod method;
+pub mod outliers;
 pub mod paper;
-pub mod probes;
+pub mod pilot;
+mod probes;
+mod relax;
 pub mod settings;
+mod short_list;
 pub mod tune;

@@ -1,8 +1,8 @@
-//! Turns the constraints into the guide that steers the choice of neurons.
+//! Turns the constraints into the penalty that steers the choice of neurons.
 
 use crate::basis::{Scaling, snap};
 use crate::constrain::Task;
-use crate::tune::{Penalty, Rows, SampledInequality, Term};
+use crate::tune::{Extent, Penalty, Rows, SampledInequality, Term};
 use celm_proof::constraint::{Inequality, Linear, Quantity, Region};
 use nalgebra::{DMatrix, DVector};
 use num_rational::BigRational;
@@ -18,6 +18,11 @@ const FEWEST_PROBES: usize = 32;
 const MOST_SIGNS: usize = 16;
 /// A bound this many spreads away, and ten times more for each derivative, cannot shape the fit.
 const OUT_OF_REACH: f64 = 100.0;
+/// How much more an excess counts than an error of the same size: on a value, and at most on a
+/// derivative. A derivative's counts over this many times the width of the steepest useful neuron.
+const VALUE_WEIGHT: f64 = 10.0;
+const MOST_DERIVATIVE_WEIGHT: f64 = 3.0;
+const FEATURES_IN_REACH: f64 = 30.0;
 /// Passes of projection onto a region's faces.
 const PROJECTIONS: usize = 40;
 
@@ -71,7 +76,12 @@ impl Form {
     }
 
     /// `self ≥ 0` at `points`, unless that is too far off to matter.
-    fn limit(mut self, points: DMatrix<f64>, is_everywhere: bool) -> Option<SampledInequality> {
+    fn limit(
+        mut self,
+        points: DMatrix<f64>,
+        is_everywhere: bool,
+        extent: &Extent,
+    ) -> Option<SampledInequality> {
         let size = self
             .terms
             .iter()
@@ -83,11 +93,35 @@ impl Form {
         self.terms
             .iter_mut()
             .for_each(|term| term.factor = snap(-term.factor / size));
+        // A wrong derivative does harm only over a distance, which is short where rows are dense.
+        let weight = |probe: usize| {
+            let point = points.row(probe);
+            let lengths = self
+                .terms
+                .iter()
+                .flat_map(|term| &term.along)
+                .map(|&input| {
+                    FEATURES_IN_REACH
+                        / extent
+                            .resolved(input, point[input])
+                            .powf(1.0 / point.len() as f64)
+                });
+            let weight = match order {
+                0 => VALUE_WEIGHT,
+                _ => lengths
+                    .fold(f64::INFINITY, f64::min)
+                    .powi(order as i32)
+                    .min(MOST_DERIVATIVE_WEIGHT),
+            };
+            weight / (points.nrows() as f64).sqrt()
+        };
+        let weights = (0..points.nrows()).map(weight).collect();
         let is_usable = size.is_normal() && !bounds.iter().any(|bound| bound.is_nan());
         (is_usable && bounds.iter().any(|&bound| bound < reach)).then(|| SampledInequality {
             terms: self.terms,
             points,
             is_everywhere,
+            weights,
             bounds: bounds
                 .iter()
                 .map(|bound| snap(bound.clamp(-reach, reach)))
@@ -181,7 +215,8 @@ fn probes(
     DMatrix::from_row_slice(points.len() / ends.len(), ends.len(), &points)
 }
 
-pub fn guide(task: &Task, rows: &Rows, seed: u64) -> Penalty {
+pub(crate) fn penalty(task: &Task, rows: &Rows, extent: &Extent) -> Penalty {
+    let seed = task.provenance.seed;
     let mut wanted = Vec::new();
     for constraint in &task.constraints {
         let Ok(region) = constraint.region(&task.scaling.domain) else {
@@ -191,7 +226,7 @@ pub fn guide(task: &Task, rows: &Rows, seed: u64) -> Penalty {
         let scouts = probes(&region, &task.scaling, rows, FEWEST_PROBES, seed);
         for inequality in &constraint.inequalities {
             let mut forms = forms(inequality, task);
-            forms.retain(|form| form.clone().limit(scouts.clone(), false).is_some());
+            forms.retain(|form| form.clone().limit(scouts.clone(), false, extent).is_some());
             wanted.extend((!forms.is_empty()).then(|| {
                 (
                     region.clone(),
@@ -211,7 +246,7 @@ pub fn guide(task: &Task, rows: &Rows, seed: u64) -> Penalty {
         limits.extend(
             forms
                 .into_iter()
-                .filter_map(|form| form.limit(points.clone(), is_everywhere)),
+                .filter_map(|form| form.limit(points.clone(), is_everywhere, extent)),
         );
     }
     Penalty::new(task.outputs.len(), limits)

@@ -8,6 +8,7 @@ use std::time::Duration;
 pub struct Settings {
     pub model: ModelSettings,
     pub paper: PaperSettings,
+    pub auto_tolerance: bool,
 }
 
 /// The `[model]` table.

@@ -81,6 +81,8 @@ pub struct ConstraintOutcome {
     pub text: String,
     /// Whether it holds.
     pub verdict: Verdict,
+    /// After training: how far a tolerance moved its bounds; 0 if it did not.
+    pub relaxed_by: f64,
     /// The number of enclosures computed in the final proof.
     pub cells: u64,
     /// After training: whether it changed the fit.

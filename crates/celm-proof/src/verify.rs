@@ -327,6 +327,7 @@ fn outcome(constraint: &Constraint, mut decisions: Vec<(Decided, f64)>) -> Const
         text: constraint.text().to_owned(),
         verdict,
         cells,
+        relaxed_by: 0.0,
         binding: None,
         witness,
         violation,

@@ -60,6 +60,13 @@ impl<'a> Run<'a> {
         self.training.proof.verdict == Verdict::Infeasible
     }
 
+    /// Whether there are enough refits, on enough rows, to show where the data pins the model.
+    pub fn has_band(&self) -> bool {
+        !self.is_infeasible()
+            && self.training.validation.meaningful
+            && self.training.ensemble.len() > 1
+    }
+
     /// Whether there are two fits to draw: one with the constraints and one without.
     pub fn has_both_fits(&self) -> bool {
         !self.items.is_empty() && !self.is_infeasible()

@@ -136,11 +136,11 @@ impl Spec {
         self.columns.get(name).map_or(name, String::as_str)
     }
 
-    /// The inputs, then the outputs, and the group if there is one.
+    /// The inputs, then the outputs, and the weight and the group if there are any.
     #[must_use]
     pub fn selection(&self) -> Selection {
         let add = |selection: Selection, name: &String| selection.column(name, self.header(name));
-        let names = self.inputs.iter().chain(&self.outputs);
+        let names = self.inputs.iter().chain(&self.outputs).chain(&self.weight);
         let selection = names.fold(Selection::default(), add).format(&self.csv);
         match &self.group {
             Some(name) => selection.group(name, self.header(name)),

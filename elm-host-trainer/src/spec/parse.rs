@@ -6,6 +6,7 @@ use crate::data::Source;
 use celm_base::error::{Error, ErrorKind, Result};
 use celm_base::toml::{Document, Item};
 use celm_proof::constraint::Constraint;
+use celm_proof::model::{Column, scales};
 use std::path::Path;
 
 pub(super) fn spec(document: &Document<'_>, folder: &Path, sha256: String) -> Result<Spec> {
@@ -39,17 +40,32 @@ pub(super) fn spec(document: &Document<'_>, folder: &Path, sha256: String) -> Re
     let named = [&measured[..], group.as_slice(), weight.as_slice()].concat();
     let domain = columns::domain(top.get("domain"), &inputs, &outputs)?;
     let source = |key| top.get(key).map(|item| data(item, folder)).transpose();
+    let log_scaled = columns::log_scaled(top.get("scale"), &measured, &domain)?;
+    let proof = sections::proof(&proof)?;
+    let [logged_inputs, logged_outputs] = [&inputs, &outputs].map(|names| {
+        let column = |name: &String| Column::default().with_log(log_scaled.contains(name));
+        names.iter().map(column).collect::<Vec<_>>()
+    });
+    let parse = |text: &str| {
+        let scales = scales(&logged_inputs, &logged_outputs);
+        let constraint = Constraint::parse_scaled(text, &inputs, &outputs, scales)?;
+        if constraint.is_exact_equality() && !proof.auto_tolerance && proof.tolerance <= 0.0 {
+            let message = "`=` leaves no room for the device's rounding\nhelp: add a width, as in `y = 0 within 0.01`, or set `tolerance = \"auto\"` under [proof]";
+            return Err(Error::new(ErrorKind::Constraint, message));
+        }
+        Ok(constraint)
+    };
     let spec = Spec {
         data: source("data")?,
         test: source("test")?,
-        constraints: constraints(top.get("constraints"), &inputs, &outputs)?,
+        constraints: constraints(top.get("constraints"), parse)?,
         columns: columns::headers(top.get("columns"), &named)?,
         units: columns::units(top.get("units"), &measured)?,
-        log_scaled: columns::log_scaled(top.get("scale"), &measured, &domain)?,
+        log_scaled,
         accept: accept::limits(top.get("accept"), &outputs)?,
         model: sections::model(&model)?,
         paper: sections::paper(&paper)?,
-        proof: sections::proof(&proof)?,
+        proof,
         csv: sections::csv(&csv)?,
         inputs,
         outputs,
@@ -77,8 +93,7 @@ fn data(item: &Item<'_>, folder: &Path) -> Result<Source> {
 
 fn constraints(
     list: Option<&Item<'_>>,
-    inputs: &[String],
-    outputs: &[String],
+    parse: impl Fn(&str) -> Result<Constraint>,
 ) -> Result<Vec<Constraint>> {
     let Some(list) = list else {
         return Ok(Vec::new());
@@ -91,8 +106,7 @@ fn constraints(
         )));
     }
     let parse = |item: &Item<'_>| {
-        Constraint::parse(item.text()?, inputs, outputs)
-            .map_err(|error| error.at(item.document.place(&item.span)))
+        parse(item.text()?).map_err(|error| error.at(item.document.place(&item.span)))
     };
     items.iter().map(parse).collect()
 }

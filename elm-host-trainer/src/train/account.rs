@@ -1,215 +1,244 @@
-//! Each output's errors in its own units, and the warnings that they call for.
+//! The warnings that a fit's errors call for. Each names the cause that the evidence points to.
 
-use super::survey::Survey;
 use super::{OutputErrors, Warning, WarningKind};
-use celm_base::number::about;
-use celm_fit::attempt::Attempt;
+use celm_base::number::{about, extent, percent};
 use celm_fit::constrain::Task;
+use celm_fit::fit::Fitted;
+use celm_fit::settings::Keep;
+use celm_fit::tune::MOST_KEPT;
 use celm_proof::outcome::Proof;
 
 /// Constraints fight the data when they raise the error by this factor, held out and in training.
 const FIGHT: f64 = 1.15;
-/// A proof's cost in error is worth a word from this factor on.
+/// A proof's cost in error is worth a word from this factor on, and more neurons from this one.
 const PAID: f64 = 1.01;
-/// For each percent of those factors, a rise must also be this share of the output's spread.
-const NEGLIGIBLE: f64 = 2e-4;
+const STILL_GAINING: f64 = 1.1;
+/// An error below this share of an output's spread is worth no word at all.
+const NEGLIGIBLE: f64 = 1e-3;
+/// A network follows a kink or a bound only roughly, so true constraints may add this share.
+const APPROXIMATION: f64 = 0.02;
+/// A fit is poor if it leaves this share of the spread; or this smaller share, and so many times
+/// what a fit without the constraints leaves.
+const POOR: f64 = 0.5;
+const POOR_BESIDE_FREE: [f64; 2] = [0.1, 3.0];
 /// The share of an output's range that its rounding bound should stay under.
 const ROUNDING_SHARE: f64 = 1e-3;
 
 /// What is known of one output's fit, in its own units.
 struct Account<'a> {
-    errors: OutputErrors,
+    name: &'a str,
     unit: &'a str,
     spread: f64,
     range: f64,
-    /// The held-out error and the training error, had nothing been spent on the proof.
-    unspent: [f64; 2],
-    /// The training error without the constraints.
-    free: f64,
+    /// Whether `judged` is of held-out rows. With too few rows it repeats `training`.
+    is_held_out: bool,
+    /// The model's error, and that of the fit with no constraints.
+    judged: [f64; 2],
+    training: [f64; 2],
+    /// The factor on the error that is the proof's cost.
+    forgone: f64,
 }
 
 impl Account<'_> {
-    fn rise(&self, from: f64, to: f64) -> String {
-        let unit = if self.unit.is_empty() {
-            String::new()
+    fn error(&self) -> String {
+        let kind = if self.is_held_out {
+            "held-out"
         } else {
-            format!(" {}", self.unit)
+            "training"
         };
-        format!(
-            "the held-out error of `{}` from {} to {}{unit}",
-            self.errors.output,
-            about(from),
-            about(to)
-        )
+        format!("the {kind} error of `{}`", self.name)
     }
 
-    fn is_marked(&self, from: f64, to: f64, factor: f64) -> bool {
-        to > factor * from && to - from > 100.0 * (factor - 1.0) * NEGLIGIBLE * self.spread
+    fn size(&self, value: f64) -> String {
+        format!("{} {}", about(value), self.unit)
+            .trim_end()
+            .to_owned()
     }
 
-    /// `binding` has the texts of the binding constraints that name this output.
-    fn fight(&self, binding: &[&str]) -> Option<Warning> {
-        let [held_out, training] = self.unspent;
-        let fights = self.is_marked(self.errors.unconstrained, held_out, FIGHT)
-            && self.is_marked(self.free, training, FIGHT);
-        (fights && !binding.is_empty()).then(|| Warning::new(
-            WarningKind::ConstraintsFightData,
-            format!(
-                "the constraints fight the data: they raise {}. Check that the plant really obeys `{}`",
-                self.rise(self.errors.unconstrained, self.errors.held_out),
-                binding.join("` and `")
-            ),
-        ))
+    /// `breached` has the texts of the constraints on this output that the free fit violates.
+    fn fight(&self, breached: &[&str]) -> Option<Warning> {
+        // With no held-out error, a fit to noise flatters the free fit.
+        let excused = if self.is_held_out {
+            APPROXIMATION
+        } else {
+            0.5 * POOR
+        };
+        let is_raised = |[own, free]: [f64; 2]| {
+            let own = own / self.forgone;
+            own > FIGHT * free && own > free + excused * self.spread
+        };
+        let [own, free] = self.judged;
+        (is_raised(self.judged) && is_raised(self.training) && !breached.is_empty()).then(|| {
+            let message = format!(
+                "the constraints fight the data: they raise {} from {} to {}. Check that the plant really obeys `{}`",
+                self.error(), about(free), self.size(own), breached.join("` and `")
+            );
+            Warning::new(WarningKind::ConstraintsFightData, message)
+        })
     }
 
-    fn proof_cost(&self, means: &str) -> Option<Warning> {
-        self.is_marked(self.unspent[0], self.errors.held_out, PAID).then(|| Warning::new(
-            WarningKind::ProofCost,
-            format!(
-                "to keep the proof short, the fit used {means}. That raised {}, as estimated. A larger `time_limit_s` under [proof] may win it back",
-                self.rise(self.unspent[0], self.errors.held_out)
-            ),
-        ))
+    fn proof_cost(&self) -> Option<Warning> {
+        let own = self.judged[0];
+        (self.forgone > PAID && own > NEGLIGIBLE * self.spread).then(|| {
+            let message = format!(
+                "the most accurate network could not be proved as it was, so a simpler one took its place. That raised {} from about {} to {}. With many inputs, a larger `time_limit_s` under [proof] may win it back",
+                self.error(), about(own / self.forgone), self.size(own)
+            );
+            Warning::new(WarningKind::ProofCost, message)
+        })
     }
 
-    fn rounding(&self, proof: &Proof, output: usize) -> Option<Warning> {
-        let share = proof.error_bound.as_ref()?.values[output] / self.range;
-        (share > ROUNDING_SHARE && self.range > 0.0).then(|| Warning::new(
-            WarningKind::Rounding,
-            format!(
-                "the device's rounding of `{}` may reach {}% of its range in the data. A larger `ridge`, fewer neurons or a smaller offset would lower that",
-                self.errors.output,
-                about(100.0 * share)
-            ),
-        ))
+    fn neuron_cap(&self, last_gain: f64) -> Option<Warning> {
+        (last_gain > STILL_GAINING && self.training[0] > NEGLIGIBLE * self.spread).then(|| {
+            let message = format!(
+                "{} was still falling when the network reached its default cap of {MOST_KEPT} neurons. For a closer fit, set `keep = {}` under [model]; the valve controller has room for only {MOST_KEPT}",
+                self.error(), 2 * MOST_KEPT
+            );
+            Warning::new(WarningKind::NeuronCap, message)
+        })
+    }
+
+    fn poor_fit(&self) -> Option<Warning> {
+        let ([own, free], [share, factor]) = (self.judged, POOR_BESIDE_FREE);
+        let is_poor =
+            own > POOR * self.spread || (own > share * self.spread && own > factor * free);
+        // A constant output has no spread to explain, and its rounding is no error.
+        (is_poor && own > f64::from(f32::EPSILON) * self.range && self.range > 0.0).then(|| {
+            let message = format!(
+                "the fit is poor: {} is {}, beside a standard deviation of {} in the data. Look for faulty rows, a missing input or a wrong constraint",
+                self.error(), self.size(own), about(self.spread)
+            );
+            Warning::new(WarningKind::PoorFit, message)
+        })
+    }
+
+    fn rounding(&self, bound: f64) -> Option<Warning> {
+        let share = bound / self.range;
+        (share > ROUNDING_SHARE && self.range > 0.0).then(|| {
+            let message = format!(
+                "the device's rounding of `{}` may reach {} of its range in the data. A larger `ridge`, fewer neurons or a smaller offset would lower that",
+                self.name, percent(share)
+            );
+            Warning::new(WarningKind::Rounding, message)
+        })
     }
 }
 
 fn relaxation(task: &Task, proof: &Proof) -> Option<Warning> {
-    let (written, relaxed) = (
-        task.constraints.first()?.text(),
-        &proof.constraints.first()?.text,
-    );
-    (task.tolerance > 0.0).then(|| Warning::new(
-        WarningKind::Relaxed,
-        format!(
-            "`tolerance = {}` relaxes every bound, and the verdict is about the relaxed ones: `{written}` became `{relaxed}`",
+    let pairs = task.constraints.iter().zip(&proof.constraints);
+    let relaxed = pairs.filter(|(_, outcome)| outcome.relaxed_by > 0.0);
+    let changes: Vec<_> = relaxed
+        .map(|(written, outcome)| format!("`{}` became `{}`", written.text(), outcome.text))
+        .collect();
+    let message = match changes.first()? {
+        first if task.tolerance > 0.0 => format!(
+            "`tolerance = {}` relaxes every bound, and the verdict is about the relaxed ones: {first}",
             task.tolerance
         ),
-    ))
+        _ => format!(
+            "some constraints leave no room for the device's rounding, so the verdict is about relaxed ones: {}",
+            changes.join("; ")
+        ),
+    };
+    Some(Warning::new(WarningKind::Relaxed, message))
 }
 
-/// The texts of the binding constraints that name an output.
-fn binding<'a>(task: &'a Task, proof: &Proof, output: usize) -> Vec<&'a str> {
-    let binding =
-        task.constraints
+/// The texts of the constraints that name an output, and that the fit without them violates.
+fn breached<'a>(task: &'a Task, proof: &Proof, output: usize) -> Vec<&'a str> {
+    let pairs = task.constraints.iter().zip(&proof.constraints);
+    let breached = pairs.filter(|(constraint, outcome)| {
+        let mut named = constraint
+            .inequalities
             .iter()
-            .zip(&proof.constraints)
-            .filter(|(constraint, outcome)| {
-                let mut named = constraint
-                    .inequalities
-                    .iter()
-                    .flat_map(|inequality| inequality.derivatives());
-                outcome.binding == Some(true) && named.any(|derivative| derivative.output == output)
-            });
-    binding.map(|(constraint, _)| constraint.text()).collect()
+            .flat_map(|each| each.derivatives());
+        outcome.unconstrained.is_some() && named.any(|derivative| derivative.output == output)
+    });
+    breached.map(|(constraint, _)| constraint.text()).collect()
 }
 
-/// `free` has the unconstrained fit's mean squared training errors, in scaled units.
+/// `errors` has each output's errors, and the unconstrained fit's training error.
 pub(super) fn account(
     task: &Task,
-    survey: &Survey,
-    attempt: &Attempt,
-    free: &[f64],
-    warnings: &mut Vec<Warning>,
-) -> Vec<OutputErrors> {
-    let Attempt {
-        choice,
-        held_out,
-        sums,
-        enforced,
-        ..
-    } = attempt;
-    let training = sums.mean_squared_errors(&enforced.read_out);
-    let before = sums.mean_squared_errors(
-        enforced
-            .before_purchase
-            .as_ref()
-            .unwrap_or(&enforced.read_out),
-    );
-    let means = match (choice.guided.signed, &enforced.before_purchase) {
-        (true, _) => "weights of fixed sign",
-        (false, Some(_)) => "a wider margin or a stiffer network",
-        (false, None) => "fewer or gentler neurons",
+    keep: Keep,
+    fitted: &Fitted,
+    rows: &[&[f64]],
+    errors: &[(OutputErrors, f64)],
+    is_held_out: bool,
+) -> Vec<Warning> {
+    let mut warnings = Vec::from_iter(relaxation(task, &fitted.proof));
+    let Some(bound) = fitted
+        .proof
+        .error_bound
+        .as_ref()
+        .filter(|_| fitted.proof.verdict.is_success())
+    else {
+        return warnings;
     };
-    warnings.extend(relaxation(task, &enforced.proof));
-    let of_output = |output: usize| {
-        let (column, spread) = (&task.outputs[output], task.scaling.output_scale[output]);
-        let [low, high] = survey.ranges[task.inputs.len() + output];
-        let rms = |squared: f64| spread * squared.sqrt();
-        // The folds' fits were never proved, so they have not paid for any margin.
-        let paid = (training[output] - before[output]).max(0.0);
+    for (output, (errors, free)) in errors.iter().enumerate() {
+        let values = || rows.iter().map(|row| row[task.inputs.len() + output]);
+        let mean = values().sum::<f64>() / rows.len() as f64;
+        let [low, high] = extent(values());
+        let training = [errors.training, *free];
         let account = Account {
-            errors: OutputErrors {
-                output: column.name.clone(),
-                held_out: rms(held_out.constrained[output] + paid),
-                held_out_worst: f64::NAN,
-                unconstrained: rms(held_out.unconstrained[output]),
-                linear: rms(held_out.linear[output]),
-                training: rms(training[output]),
-            },
-            unit: &column.unit,
-            spread,
+            name: &errors.output,
+            unit: &task.outputs[output].unit,
+            spread: (values().map(|y| (y - mean).powi(2)).sum::<f64>() / rows.len() as f64).sqrt(),
             range: high - low,
-            unspent: [held_out.constrained[output], before[output]]
-                .map(|squared| rms(squared) / choice.forgone),
-            free: rms(free[output]),
+            is_held_out,
+            judged: if is_held_out {
+                [errors.held_out, errors.unconstrained]
+            } else {
+                training
+            },
+            training,
+            forgone: fitted.forgone,
         };
-        if enforced.proof.verdict.is_success() {
-            warnings.extend(account.fight(&binding(task, &enforced.proof, output)));
-            warnings.extend(account.proof_cost(means));
-            warnings.extend(account.rounding(&enforced.proof, output));
-        }
-        account.errors
-    };
-    (0..task.outputs.len()).map(of_output).collect()
+        warnings.extend(account.poor_fit());
+        warnings.extend(account.fight(&breached(task, &fitted.proof, output)));
+        warnings.extend(account.proof_cost());
+        let is_first = warnings
+            .iter()
+            .all(|warning| warning.kind != WarningKind::NeuronCap);
+        warnings.extend(
+            account
+                .neuron_cap(fitted.last_gain)
+                .filter(|_| is_first && keep == Keep::Auto),
+        );
+        warnings.extend(account.rounding(bound.values[output]));
+    }
+    warnings
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn account(held_out: f64, unspent: f64) -> Account<'static> {
+    fn account(forgone: f64) -> Account<'static> {
         Account {
-            errors: OutputErrors {
-                output: "p".to_owned(),
-                held_out,
-                held_out_worst: held_out,
-                unconstrained: 10.0,
-                linear: 40.0,
-                training: held_out,
-            },
+            name: "p",
             unit: "mbar",
             spread: 100.0,
             range: 400.0,
-            unspent: [unspent; 2],
-            free: 10.0,
+            is_held_out: true,
+            judged: [15.0, 10.0],
+            training: [15.0, 10.0],
+            forgone,
         }
     }
 
     #[test]
     fn what_the_proof_cost_is_not_blamed_on_the_constraints() {
-        let paid = account(15.0, 10.5);
+        let paid = account(15.0 / 10.5);
         assert!(
-            paid.proof_cost("a margin")
+            paid.proof_cost()
                 .unwrap()
                 .message
-                .contains("`p` from 10.5 to 15 mbar")
+                .contains("`p` from about 10.5 to 15 mbar")
         );
         assert!(paid.fight(&["p >= 0"]).is_none());
 
-        let fought = account(15.0, 15.0);
-        assert!(fought.proof_cost("a margin").is_none());
+        let fought = account(1.0);
+        assert!(fought.proof_cost().is_none() && fought.fight(&[]).is_none());
         assert!(
             fought
                 .fight(&["p >= 0"])

@@ -1,10 +1,10 @@
 //! The second pass: the sums of the chosen neurons over every row.
 
-use super::scaling::scaled;
+use super::coordinates::Coordinates;
 use super::survey::Survey;
 use crate::data::{Block, Table};
 use celm_base::error::Result;
-use celm_fit::basis::{HiddenLayer, Scaling};
+use celm_fit::basis::HiddenLayer;
 use celm_fit::tune::{NormalEquations, Rows};
 use rayon::prelude::*;
 
@@ -14,18 +14,16 @@ const WAITING_BYTES: usize = 16 << 20;
 pub(super) struct EveryRow<'a> {
     pub table: &'a Table,
     pub survey: &'a Survey,
-    pub scaling: &'a Scaling,
+    pub coordinates: &'a Coordinates,
     pub sample: &'a Rows,
 }
 
 impl EveryRow<'_> {
     pub fn sums(&self, basis: &HiddenLayer) -> Result<NormalEquations> {
-        let (survey, scaling) = (self.survey, self.scaling);
+        let survey = self.survey;
         let of_block = |block: &Block| {
-            let inside = block
-                .rows()
-                .filter(|row| survey.outside.is_none() || survey.given.outsider(row).is_none());
-            NormalEquations::new(basis, &scaled(scaling, inside))
+            let used: Vec<_> = block.rows().filter(|row| survey.uses(row)).collect();
+            NormalEquations::new(basis, &self.coordinates.rows(&used).0)
         };
         let mut total = NormalEquations::new(basis, &self.sample.select(&[]));
         let at_once = (WAITING_BYTES / size_of_val(total.gram.as_slice())).max(1);

@@ -1,7 +1,8 @@
 //! Deals the rows into folds for cross-validation.
 
 use super::survey::Survey;
-use super::{Warning, WarningKind};
+use super::uncertainty::is_at_levels;
+use super::{Validation, Warning, WarningKind};
 use crate::spec::Spec;
 use celm_base::error::{Error, ErrorKind, Result};
 use celm_fit::tune::{Folds, Rows, number};
@@ -10,49 +11,52 @@ use rand::Rng;
 /// With fewer distinct rows than this, a held-out error is uncertain by a fifth or more.
 const FEW_ROWS: usize = 15;
 
-/// Deals the rows by group, or else by their inputs. Also says whether it was by group.
+/// Deals the sample's `kept` rows by group, or else by their inputs.
 pub(super) fn deal(
     spec: &Spec,
     survey: &Survey,
-    rows: Rows,
+    (rows, kept): (Rows, &[usize]),
     rng: &mut impl Rng,
     warnings: &mut Vec<Warning>,
-) -> Result<(Folds, bool)> {
+) -> Result<(Folds, Validation)> {
     let mut warn = |kind, message: String| warnings.push(Warning::new(kind, message));
-    let bits: Vec<u64> = rows
-        .inputs
-        .transpose()
-        .iter()
-        .map(|value| value.to_bits())
-        .collect();
-    let (points, distinct) = number(bits.chunks_exact(spec.inputs.len()));
-    if distinct < Folds::FEWEST {
-        let message = format!(
-            "a fit needs at least {} rows with different inputs, and there are {distinct}",
-            Folds::FEWEST
-        );
+    let (points, distinct) = rows.points();
+    if distinct < 2 {
+        let message = "a fit needs at least 2 rows with different inputs";
         return Err(Error::new(ErrorKind::Data, message).at(&survey.summary.source));
     }
-    if distinct < FEW_ROWS {
+    let (groups, count) = number(kept.iter().filter_map(|&row| survey.groups.get(row)));
+    let is_grouped = count >= Folds::FEWEST;
+    // Repeats in other groups are fair to hold out, however few the points.
+    let meaningful = if is_grouped { kept.len() } else { distinct } >= FEW_ROWS;
+    if !meaningful {
         warn(
             WarningKind::FewRows,
             format!(
-                "only {distinct} rows have different inputs, so both the fit and its reported error are rough"
+                "only {distinct} rows have different inputs, which is too few for a held-out error. Check the fit against other rows, as a `test` file"
             ),
         );
     }
-    let (groups, count) = number(&survey.groups);
-    let is_grouped = count >= Folds::FEWEST;
     if let (Some(name), false) = (&spec.group, is_grouped) {
         warn(
             WarningKind::FewGroups,
             format!(
-                "fitting, choosing and judging need a group each, and `{name}` has only {count}. Rows were held out singly instead, so the reported error may be too low"
+                "fitting, choosing and scoring need a group each, and `{name}` has only {count}. Rows were held out singly instead, so the reported error may be too low"
             ),
         );
     }
-    Ok((
-        Folds::deal(rows, if is_grouped { &groups } else { &points }, rng),
-        is_grouped,
-    ))
+    let mut folds = Folds::deal(rows, if is_grouped { &groups } else { &points }, rng);
+    if !is_grouped {
+        folds.keep_ends(&points);
+    }
+    let inputs = spec.inputs.iter().enumerate();
+    let at_levels = inputs.filter(|(input, _)| is_at_levels(&folds.rows, *input));
+    let validation = Validation {
+        folds: folds.count(),
+        rows: 0,
+        group: spec.group.clone().filter(|_| is_grouped),
+        meaningful,
+        only_at_levels: at_levels.map(|(_, name)| name.clone()).collect(),
+    };
+    Ok((folds, validation))
 }

@@ -23,21 +23,27 @@
 mod acceptance;
 mod account;
 mod accuracy;
+mod coordinates;
+mod domain;
+mod errors;
 mod every_row;
 mod folds;
+mod log_advice;
 mod options;
+mod outliers;
 mod run;
-mod scaling;
 mod survey;
 mod test_file;
 mod time_order;
 mod training;
+mod uncertainty;
 mod warning;
 
 pub use accuracy::Accuracy;
 pub use celm_fit::clock::{Phase, Timing};
 pub use options::TrainOptions;
 pub use training::{LimitOutcome, OutputErrors, Sample, Saved, Settings, Training, Validation};
+pub(crate) use uncertainty::two_standard_errors;
 pub use warning::{Warning, WarningKind};
 
 use crate::spec::Spec;

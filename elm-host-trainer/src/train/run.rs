@@ -1,114 +1,132 @@
 //! The steps of training, in order.
 
 use super::account::account;
+use super::coordinates::Coordinates;
+use super::errors::{measure, predictions};
 use super::every_row::EveryRow;
-use super::scaling::{self, scaled};
+use super::log_advice::log_advice;
+use super::outliers::outliers;
 use super::survey::Survey;
 use super::time_order::time_order;
-use super::{Phase, Sample, Settings, TrainOptions, Training, Validation, folds};
+use super::uncertainty::wide_bands;
+use super::{Phase, Sample, Settings, TrainOptions, Training, Warning, domain, folds};
 use crate::data::Table;
-use crate::spec::Spec;
+use crate::spec::{Loss, Spec};
 use celm_base::error::Result;
-use celm_fit::attempt::Setup;
-use celm_fit::basis::Scaling;
-use celm_fit::clock::{Clock, deadline};
-use celm_fit::constrain::{self, Task};
-use celm_fit::tune::{NormalEquations, Plan};
-use celm_fit::{method, probes};
-use celm_proof::model::{Column, Provenance, f32_above, f32_below};
+use celm_fit::clock::Clock;
+use celm_fit::constrain::Task;
+use celm_fit::fit::{SumEveryRow, fit};
+use celm_proof::model::{Column, Model, Provenance, f32_above, f32_below};
+use celm_proof::verify::deadline_after;
+use nalgebra::DMatrix;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+use std::time::Instant;
 
 pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
     let seed = options.seed.unwrap_or(spec.model.seed);
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let rng = &mut ChaCha8Rng::seed_from_u64(seed);
     let (mut clock, mut warnings) = (Clock::new(options.progress), Vec::new());
     let (table, survey) = clock.time(Phase::Reading, || -> Result<_> {
         let table = spec.open_data(options.data.as_ref())?;
         let survey = Survey::read(spec, &table)?;
         Ok((table, survey))
     })?;
-    let scaling = scaling::choose(spec, &survey, &mut warnings)?;
-    let task = task(spec, &table, &survey, scaling.clone(), seed)?;
-    let rows = scaled(&scaling, survey.sample_rows());
-    let (folds, is_grouped) = folds::deal(spec, &survey, rows, &mut rng, &mut warnings)?;
+    let deadline = deadline_after(spec.proof.time_limit);
+    let domain = domain::choose(spec, &survey, &mut warnings)?;
+    let coordinates = &Coordinates::new(spec, &survey, &domain, deadline, rng);
+    let provenance = Provenance::new(spec.sha256.clone(), survey.summary.sha256.clone(), seed);
+    let task = task(spec, &table, domain, coordinates, deadline, provenance)?;
+    let sample_rows: Vec<&[f64]> = survey.sample_rows().collect();
+    let (scaled, kept) = coordinates.rows(&sample_rows);
+    let rows: Vec<&[f64]> = kept.iter().map(|&row| sample_rows[row]).collect();
+    let (folds, mut validation) = folds::deal(spec, &survey, (scaled, &kept), rng, &mut warnings)?;
 
     let settings = &celm_fit::settings::Settings {
         model: spec.model.clone(),
         paper: spec.paper.clone(),
+        auto_tolerance: spec.proof.auto_tolerance,
     };
     let every_row = EveryRow {
         table: &table,
         survey: &survey,
-        scaling: &scaling,
+        coordinates,
         sample: &folds.rows,
     };
-    let sum_every_row = |basis: &_| every_row.sums(basis);
-    let overrides = method::overrides(settings);
-    let pool = clock.time(Phase::HiddenLayer, || {
-        method::draw_pool(settings, &folds.rows, &mut rng)
-    });
-    let plan = Plan::new(&folds, &pool, overrides, &mut rng);
-    let setup = Setup {
-        settings,
-        task: &task,
-        overrides,
-        folds: &folds,
-        every_row: (!survey.is_complete()).then_some(&sum_every_row),
-        guide: probes::guide(&task, &folds.rows, seed),
-        pool_sums: clock.time(Phase::Gram, || {
-            NormalEquations::of_each(&pool, &plan.folds.parts())
-        }),
-        pool,
-        plan,
-    };
-    let mut attempt = setup.best_attempt(&mut clock)?;
+    let every_row: SumEveryRow<'_> = &|basis| every_row.sums(basis);
+    // The worst-case loss reweights rows many times, which only the sample allows.
+    let every_row = (!survey.is_complete() && spec.model.loss != Loss::Worst).then_some(every_row);
+    let fitted = fit(settings, &task, &folds, every_row, &mut clock, rng)?;
 
-    let free = setup.unconstrained(&attempt);
-    let breaches = constrain::breaches(&task, &free.basis, &free.read_out)?;
-    for (outcome, breach) in attempt.enforced.proof.constraints.iter_mut().zip(breaches) {
-        // A constraint also changes the fit by steering the choice of neurons.
-        *outcome.binding.get_or_insert(false) |= breach.is_some();
-        outcome.unconstrained = breach;
-    }
-    if spec.group.is_none() {
-        let head = scaled(&scaling, survey.head.chunks_exact(survey.width()));
-        warnings.extend(time_order(&head, &free.basis, &free.read_out));
-    }
-    Ok(Training {
-        errors: account(&task, &survey, &attempt, &free.errors, &mut warnings),
-        unconstrained: task.model(&free.basis, &free.read_out)?,
-        validation: Validation {
-            folds: folds.count(),
-            rows: attempt.held_out.rows,
-            group: spec.group.clone().filter(|_| is_grouped),
-            meaningful: true,
-            only_at_levels: Vec::new(),
-        },
-        ensemble: Vec::new(),
+    validation.rows = fitted.folds.iter().map(|fold| fold.rows.len()).sum();
+    validation.meaningful &= validation.rows > 0;
+    let errors = clock.time(Phase::Validation, || -> Result<_> {
+        let errors = measure(&fitted, &rows, coordinates)?;
+        warnings.extend(outliers(spec, &survey, coordinates, &fitted.unconstrained)?);
+        warnings.extend(account(
+            &task,
+            spec.model.keep,
+            &fitted,
+            &rows,
+            &errors,
+            validation.meaningful,
+        ));
+        if spec.group.is_none() {
+            warnings.extend(drift(&survey, coordinates, &fitted.unconstrained)?);
+        }
+        let advice = log_advice(spec, &rows, deadline, rng);
+        // A trial that the clock cut short shows nothing.
+        warnings.extend(advice.filter(|_| Instant::now() < deadline));
+        Ok(errors)
+    })?;
+    let mut training = Training {
+        errors: errors.into_iter().map(|(errors, _)| errors).collect(),
+        unconstrained: fitted.unconstrained,
+        validation,
+        ensemble: fitted.ensemble,
         test: None,
         accepted: None,
         limits: Vec::new(),
         settings: Settings {
-            pool: setup.pool.neurons(),
-            ridge: attempt.sums.usable_ridge(attempt.choice.guided.ridge),
-            refined: attempt.choice.guided.refined,
-            fixed_signs: attempt.choice.guided.signed,
+            pool: spec.model.neurons,
+            ridge: fitted.layer.ridge,
+            refined: fitted.layer.refined,
+            fixed_signs: fitted.layer.signed,
             seed,
         },
-        proof: attempt.enforced.proof,
-        model: attempt.enforced.model,
-        rounds: attempt.rounds,
+        proof: fitted.proof,
+        model: fitted.model,
+        rounds: fitted.rounds,
         warnings,
-        sample: sample(&survey, spec.inputs.len()),
-        data: survey.summary,
+        sample: sample(spec, &rows),
+        data: survey.summary.clone(),
         timings: clock.timings,
-    })
+    };
+    if training.validation.meaningful && training.proof.verdict.is_success() {
+        training.warnings.extend(wide_bands(&training, rng));
+    }
+    Ok(training)
 }
 
-fn task(spec: &Spec, table: &Table, survey: &Survey, scaling: Scaling, seed: u64) -> Result<Task> {
-    let stored: Vec<[f64; 2]> = scaling
-        .domain
+/// The warning about rows in time order, from a fit's residuals at the first of them.
+fn drift(survey: &Survey, coordinates: &Coordinates, model: &Model) -> Result<Option<Warning>> {
+    let head: Vec<&[f64]> = survey.head.chunks_exact(survey.width()).collect();
+    let (predicted, outputs) = (predictions(model, &head)?, model.outputs().len());
+    let errors = DMatrix::from_fn(head.len(), outputs, |row, output| {
+        coordinates.residual(output, head[row], predicted[row * outputs + output])
+    });
+    Ok(time_order(&coordinates.scaled(&head), &errors))
+}
+
+fn task(
+    spec: &Spec,
+    table: &Table,
+    domain: Vec<[f64; 2]>,
+    coordinates: &Coordinates,
+    deadline: Instant,
+    provenance: Provenance,
+) -> Result<Task> {
+    let stored: Vec<[f64; 2]> = domain
         .iter()
         .map(|&[low, high]| [f32_below(low).into(), f32_above(high).into()])
         .collect();
@@ -126,29 +144,33 @@ fn task(spec: &Spec, table: &Table, survey: &Survey, scaling: Scaling, seed: u64
             let unit = spec.units.get(name).map(String::as_str).or(found);
             let header = spec.columns.get(name).map_or("", String::as_str);
             Column::new(name, unit.unwrap_or_default(), header)
+                .with_log(spec.log_scaled.contains(name))
         });
     let mut inputs: Vec<Column> = columns.collect();
     let outputs = inputs.split_off(spec.inputs.len());
     Ok(Task {
+        centre: vec![0.0; inputs.len()],
         inputs,
         outputs,
-        scaling,
+        domain,
+        scaling: coordinates.scaling.clone(),
+        relaxed_by: vec![spec.proof.tolerance.max(0.0); spec.constraints.len()],
         constraints: spec.constraints.clone(),
         activation: spec.model.activation,
         tolerance: spec.proof.tolerance,
         conflict_is_evident: Default::default(),
         time_limit: spec.proof.time_limit,
-        deadline: deadline(spec.proof.time_limit),
-        provenance: Provenance::new(spec.sha256.clone(), survey.summary.sha256.clone(), seed),
+        deadline,
+        provenance,
     })
 }
 
-fn sample(survey: &Survey, inputs: usize) -> Sample {
-    let rows: Vec<&[f64]> = survey.sample_rows().collect();
+fn sample(spec: &Spec, rows: &[&[f64]]) -> Sample {
     let count = rows.len().min(Sample::MAX_ROWS);
-    let drawn = (0..count).map(|index| rows[index * rows.len() / count].split_at(inputs));
+    let drawn =
+        (0..count).map(|index| rows[index * rows.len() / count].split_at(spec.inputs.len()));
     let (inputs, outputs) = drawn
-        .map(|(inputs, outputs)| (inputs.to_vec(), outputs.to_vec()))
+        .map(|(inputs, rest)| (inputs.to_vec(), rest[..spec.outputs.len()].to_vec()))
         .unzip();
     Sample { inputs, outputs }
 }

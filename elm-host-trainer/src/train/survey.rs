@@ -2,7 +2,8 @@
 
 use crate::data::{Block, Summary, Table};
 use crate::spec::Spec;
-use celm_base::error::Result;
+use celm_base::error::{Error, ErrorKind, Result};
+use celm_base::number::exact;
 use celm_proof::model::{f32_above, f32_below};
 
 /// The most rows that neurons are chosen on. With ten times the parameters of the largest default
@@ -42,7 +43,7 @@ pub(super) struct Outside {
     pub value: f64,
 }
 
-/// Each row holds the inputs and then the outputs, in the user's units.
+/// Each row holds the inputs and then the outputs and any weight, in the user's units.
 pub(super) struct Survey {
     pub summary: Summary,
     pub given: GivenDomain,
@@ -52,6 +53,12 @@ pub(super) struct Survey {
     pub ranges: Vec<[f64; 2]>,
     /// Row after row, in the file's order.
     pub sample: Vec<f64>,
+    /// The line of each row of the sample.
+    pub lines: Vec<u64>,
+    /// The line and the row of each output's least and greatest value.
+    pub extremes: Vec<(u64, Vec<f64>)>,
+    /// The place of the weight in a row, if there is one.
+    weight: Option<usize>,
     /// The group of each row of the sample, if there are groups.
     pub groups: Vec<u64>,
     /// The first rows.
@@ -62,7 +69,8 @@ pub(super) struct Survey {
 
 impl Survey {
     pub fn read(spec: &Spec, table: &Table) -> Result<Self> {
-        let width = spec.inputs.len() + spec.outputs.len();
+        let measured = spec.inputs.len() + spec.outputs.len();
+        let width = measured + usize::from(spec.weight.is_some());
         let mut survey = Self {
             summary: Summary::default(),
             given: GivenDomain::new(spec),
@@ -70,14 +78,18 @@ impl Survey {
             rows: 0,
             ranges: vec![[f64::INFINITY, f64::NEG_INFINITY]; width],
             sample: Vec::new(),
+            lines: Vec::new(),
+            extremes: vec![(0, Vec::new()); 2 * spec.outputs.len()],
+            weight: spec.weight.as_ref().map(|_| measured),
             groups: Vec::new(),
             head: Vec::new(),
             cache: Some(Vec::new()),
         };
-        let (mut places, mut bytes) = (Vec::new(), 0);
+        let (mut bytes, mut fault) = (0, None);
         survey.summary = table.read_batches(|blocks| {
             for block in &blocks {
-                survey.visit(block, &mut places);
+                fault = fault.take().or_else(|| survey.wrong_sign(spec, block));
+                survey.visit(block);
                 bytes += size_of_val(block.values())
                     + size_of_val(block.lines())
                     + size_of_val(block.groups());
@@ -88,8 +100,12 @@ impl Survey {
             }
             Ok(())
         })?;
-        let mut order: Vec<usize> = (0..places.len()).collect();
-        order.sort_unstable_by_key(|&slot| places[slot]);
+        if let Some(message) = fault {
+            return Err(Error::new(ErrorKind::Data, message).at(&survey.summary.source));
+        }
+        let mut order: Vec<usize> = (0..survey.lines.len()).collect();
+        order.sort_by_key(|&slot| survey.lines[slot]);
+        survey.lines.sort_unstable();
         survey.sample = order
             .iter()
             .flat_map(|slot| &survey.sample[slot * width..][..width])
@@ -116,37 +132,77 @@ impl Survey {
         self.rows <= SAMPLE_ROWS as u64
     }
 
-    /// Reservoir sampling. `places` says where in the file each row of the sample stood.
-    fn visit(&mut self, block: &Block, places: &mut Vec<u64>) {
+    /// Whether a row lies inside the domain, and has any weight.
+    pub fn uses(&self, row: &[f64]) -> bool {
+        self.weight.is_none_or(|place| row[place] != 0.0) && self.given.outsider(row).is_none()
+    }
+
+    /// The first weight below zero, or value on a log scale that is not above it.
+    fn wrong_sign(&self, spec: &Spec, block: &Block) -> Option<String> {
+        let names = spec
+            .inputs
+            .iter()
+            .chain(&spec.outputs)
+            .chain(&spec.weight)
+            .enumerate();
+        let mut signed = names.filter(|(column, name)| {
+            self.weight == Some(*column) || spec.log_scaled.contains(*name)
+        });
+        signed.find_map(|(column, name)| {
+            let mut rows = block.rows().zip(block.lines());
+            let (row, line) = rows.find(|(row, _)| row[column] <= 0.0 && self.uses(row))?;
+            let rule = match self.weight == Some(column) {
+                true => "a weight must be 0 or more",
+                false => "a log scale needs positive values\nhelp: remove the row, or the column's entry under [scale]",
+            };
+            Some(format!("line {line}: `{name}` is {}, but {rule}", exact(row[column])))
+        })
+    }
+
+    /// Reservoir sampling.
+    fn visit(&mut self, block: &Block) {
+        let first_output = self.weight.unwrap_or(self.width()) - self.extremes.len() / 2;
         let width = self.width();
         for (index, row) in block.rows().enumerate() {
+            if self.weight.is_some_and(|place| row[place] == 0.0) {
+                continue;
+            }
+            let line = block.lines()[index];
             if let Some(input) = self.given.outsider(row) {
                 let first = Outside {
                     rows: 0,
-                    line: block.lines()[index],
+                    line,
                     input,
                     value: row[input],
                 };
                 self.outside.get_or_insert(first).rows += 1;
                 continue;
             }
-            for ([low, high], &value) in self.ranges.iter_mut().zip(row) {
-                if value < *low {
-                    *low = value;
-                }
-                if value > *high {
-                    *high = value;
+            for (column, (range, &value)) in self.ranges.iter_mut().zip(row).enumerate() {
+                for (side, is_past) in [value < range[0], value > range[1]].into_iter().enumerate()
+                {
+                    if is_past {
+                        range[side] = value;
+                        let place = column
+                            .checked_sub(first_output)
+                            .map(|output| 2 * output + side);
+                        if let Some(extreme) = place.and_then(|place| self.extremes.get_mut(place))
+                        {
+                            extreme.0 = line;
+                            row.clone_into(&mut extreme.1);
+                        }
+                    }
                 }
             }
-            if places.len() < SAMPLE_ROWS {
-                if places.len() < HEAD_ROWS {
+            if self.lines.len() < SAMPLE_ROWS {
+                if self.lines.len() < HEAD_ROWS {
                     self.head.extend_from_slice(row);
                 }
-                places.push(self.rows);
+                self.lines.push(line);
                 self.sample.extend_from_slice(row);
                 self.groups.extend(block.groups().get(index));
             } else if let slot @ ..SAMPLE_ROWS = scattered_up_to(self.rows) {
-                places[slot] = self.rows;
+                self.lines[slot] = line;
                 self.sample[slot * width..][..width].copy_from_slice(row);
                 if let Some(&group) = block.groups().get(index) {
                     self.groups[slot] = group;

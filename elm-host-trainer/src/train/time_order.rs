@@ -1,8 +1,7 @@
 //! Tells a log in time from a table or a shuffled file.
 
 use super::{Warning, WarningKind};
-use celm_fit::basis::HiddenLayer;
-use celm_fit::tune::{Rows, features};
+use celm_fit::tune::Rows;
 use nalgebra::DMatrix;
 
 /// Fewer successive rows than this show no order.
@@ -48,20 +47,17 @@ fn is_table(inputs: &DMatrix<f64>) -> bool {
     true
 }
 
-/// `head` holds successive rows. A log's inputs all move smoothly; so may a table's, but its errors do not.
-pub(super) fn time_order(
-    head: &Rows,
-    basis: &HiddenLayer,
-    read_out: &DMatrix<f64>,
-) -> Option<Warning> {
+/// `head` holds successive rows, and `errors` a fit's residuals there.
+/// A log's inputs all move smoothly; so may a table's, but its errors do not.
+pub(super) fn time_order(head: &Rows, errors: &DMatrix<f64>) -> Option<Warning> {
     let of_columns = |matrix: &DMatrix<f64>| -> Vec<f64> {
         matrix
             .as_slice()
-            .chunks_exact(head.len())
+            .chunks_exact(head.inputs.nrows())
             .filter_map(smoothness)
             .collect()
     };
-    if head.len() < FEWEST_ORDERED {
+    if head.inputs.nrows() < FEWEST_ORDERED {
         return None;
     }
     let inputs = of_columns(&head.inputs);
@@ -69,11 +65,8 @@ pub(super) fn time_order(
     if smooth == 0 && !inputs.is_empty() {
         return None;
     }
-    let errors = &head.outputs - features(basis, &head.inputs) * read_out;
     let drifts = errors.norm() > NEGLIGIBLE * (errors.len() as f64).sqrt()
-        && of_columns(&errors)
-            .iter()
-            .any(|&error| error > SMOOTH_ERROR);
+        && of_columns(errors).iter().any(|&error| error > SMOOTH_ERROR);
     (drifts || (smooth == inputs.len() && !is_table(&head.inputs))).then(|| Warning::new(
         WarningKind::TimeOrdered,
         "the rows look ordered in time, and the spec has no `group`. Each held-out row then has near copies among the fitted ones, so the reported error may be too low and the model may follow drift. Set `group` to a column that numbers the trials, or stretches of time",

@@ -21,9 +21,9 @@ pub enum WarningKind {
     SparseDomain,
     /// The constraints raise the error markedly.
     ConstraintsFightData,
-    /// The proof needed a margin or a structure that raised the error.
+    /// The most accurate network could not be proved, and a simpler one was.
     ProofCost,
-    /// A positive tolerance relaxed the constraints, so less is proved than was written.
+    /// A tolerance relaxed the constraints, so less is proved than was written.
     Relaxed,
     /// The device's rounding is large beside a column's range.
     Rounding,
@@ -31,6 +31,12 @@ pub enum WarningKind {
     PoorFit,
     /// Some rows lie far from the rest. [`Warning::lines`] names them.
     Outliers,
+    /// More neurons than the default allows would fit better.
+    NeuronCap,
+    /// A log scale would halve the error.
+    LogScale,
+    /// Refits on parts of the rows differ widely in part of the domain.
+    Uncertain,
     /// The `test` file is the data itself, or has rows outside the domain.
     TestFile,
 }

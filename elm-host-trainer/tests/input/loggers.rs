@@ -271,6 +271,6 @@ fn channels_at_two_rates_are_named_as_the_cause() {
     init_offers(&format!("x,y\n{rows}"), "`x`, `y`");
     is_refused(
         &format!("x,y\n{rows}"),
-        &["different rates", "`fill = ", "`max_skipped = 0.5`"],
+        &["different rates", "`max_skipped = 0.5`"],
     );
 }

@@ -55,13 +55,11 @@ fn fewer_rows_than_inputs_give_a_sane_model() {
 }
 
 #[test]
-fn two_different_rows_are_an_error() {
-    let two = Data::draw(2, 2, 0.0, 0, hill);
-    assert!(two.refusal("").contains("at least 3 rows"));
+fn one_row_is_an_error() {
     assert!(
-        Data([two.0.clone(), two.0].concat())
+        Data::draw(1, 2, 0.0, 0, hill)
             .refusal("")
-            .contains("at least 3 rows with different inputs")
+            .contains("at least 2 rows")
     );
 }
 

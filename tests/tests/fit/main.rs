@@ -2,9 +2,13 @@
 
 mod accuracy;
 mod awkward;
+mod honesty;
 mod large;
+mod losses;
 mod scale;
 mod settings;
+mod tables;
+mod tolerance;
 mod warnings;
 
 use elm_host_trainer::data::{Format, Source};
@@ -36,6 +40,20 @@ impl Data {
             row
         };
         Self((0..rows).map(row).collect())
+    }
+
+    /// One input in even steps from end to end, with no noise.
+    fn even(rows: usize, [low, high]: [f64; 2], truth: impl Fn(f64) -> f64) -> Self {
+        let places = (0..rows).map(|row| low + (high - low) * row as f64 / (rows - 1) as f64);
+        Self(places.map(|x| vec![x, truth(x)]).collect())
+    }
+
+    fn noisy(mut self, noise: f64, seed: u64) -> Self {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        for y in self.0.iter_mut().filter_map(|row| row.last_mut()) {
+            *y += noise * rng.sample::<f64, _>(StandardNormal);
+        }
+        self
     }
 
     fn with(&self, column: usize, change: impl Fn(f64) -> f64) -> Self {

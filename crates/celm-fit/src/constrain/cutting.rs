@@ -12,6 +12,8 @@ use rayon::prelude::*;
 use std::time::Instant;
 
 const SCATTERED_PER_INPUT: usize = 32;
+/// A neuron rises within a small part of the domain if its slope, in scaled units, is past this.
+const STEEP: f64 = 50.0;
 const DESCENTS: usize = 12;
 /// Violated points that are taken as they are, beside the local minima.
 const EXTRA_SAMPLES: usize = 4;
@@ -36,6 +38,8 @@ pub(super) struct Cutting<'a> {
     programme: Programme,
     pub requirements: Vec<Requirement>,
     pub cut_points: Vec<CutPoint>,
+    /// At each of them, the sum of the sizes of its terms when it was added.
+    sizes: Vec<f64>,
     /// The latest read-out that the programme gave.
     pub read_out: DMatrix<f64>,
     pub round: u64,
@@ -58,6 +62,7 @@ impl<'a> Cutting<'a> {
             programme,
             requirements,
             cut_points: Vec::new(),
+            sizes: Vec::new(),
             read_out,
             round: 0,
             is_hopeless,
@@ -71,6 +76,7 @@ impl<'a> Cutting<'a> {
     /// Keeps the samples, and changes what is minimised.
     pub fn replace_programme(&mut self, programme: Programme) {
         self.programme = programme;
+        self.sizes.clear();
         let cut_points = std::mem::take(&mut self.cut_points);
         self.add_cut_points(cut_points);
     }
@@ -85,6 +91,12 @@ impl<'a> Cutting<'a> {
         };
         let rows: Vec<Row> = cut_points.par_iter().map(row).collect();
         self.programme.add(&rows);
+        let size = |row: &Row| {
+            row.matrix(self.features.count())
+                .abs()
+                .dot(&self.read_out.abs())
+        };
+        self.sizes.extend(rows.iter().map(size));
         self.cut_points.extend(cut_points);
     }
 
@@ -138,10 +150,35 @@ impl<'a> Cutting<'a> {
                 let mut found = goal.thin_out(minima, 1e-3, DESCENTS + own.len());
                 found.extend(goal.thin_out(scattered, 0.15, EXTRA_SAMPLES));
                 found.extend(goal.thin_out(borrowed, 0.05, EXTRA_SAMPLES));
+                found.extend(self.steep_places().filter_map(|places| {
+                    let inside = places
+                        .iter()
+                        .filter_map(|place| outline.pull_in(place, &outline.cell, 0.0));
+                    inside
+                        .map(|point| goal.sample(point))
+                        .min_by(|a, b| a.value.total_cmp(&b.value))
+                }));
                 found.retain(|sample| sample.value < requirement.threshold());
                 goal.thin_out(found, 0.0, usize::MAX)
             });
         violations.collect()
+    }
+
+    /// For each steep neuron, some points across its rise, which scattered points would miss.
+    fn steep_places(&self) -> impl Iterator<Item = [Vec<f64>; 7]> {
+        let scaling = &self.task.scaling;
+        let neurons = self.basis.weights.row_iter().zip(&self.basis.bias);
+        neurons
+            .filter(|(weights, _)| weights.norm() > STEEP)
+            .map(move |(weights, bias)| {
+                [-6.0, -3.0, -1.3, 0.0, 1.3, 3.0, 6.0].map(|z| {
+                    let scaled = weights * ((z - bias) / weights.norm_squared());
+                    let inputs = scaled.iter().enumerate();
+                    inputs
+                        .map(|(input, u)| scaling.middle(input) + u * scaling.half_width(input))
+                        .collect()
+                })
+            })
     }
 
     /// Makes samples of each requirement's violations.
@@ -158,9 +195,9 @@ impl<'a> Cutting<'a> {
                 .iter()
                 .map(|sample| sample.value)
                 .fold(f64::INFINITY, f64::min);
-            requirement.note_violation(lowest);
+            requirement.note_violation(lowest, self.programme.error());
             if self.round > PATIENCE {
-                requirement.note_persistence(lowest);
+                requirement.note_persistence();
             }
             let goal = requirement.goal(network);
             let cut_point = |Sample { point, .. }| CutPoint {
@@ -179,11 +216,11 @@ impl<'a> Cutting<'a> {
         if self.round == ROUNDS_BEFORE_DOUBT && (self.is_hopeless)(self.task, &self.requirements) {
             return false;
         }
-        if self.solve_for(Requirement::aim) {
+        if self.solve_for(Requirement::aim_at) {
             return true;
         }
         let mut cramped = self.pulling_requirements();
-        if !self.solve_for(Requirement::least_aim) {
+        if !self.solve_for(|requirement, _| requirement.least_aim()) {
             return false;
         }
         while Instant::now() < self.task.deadline
@@ -193,7 +230,7 @@ impl<'a> Cutting<'a> {
                 .count()
                 > 0
         {
-            if self.solve_for(Requirement::aim) {
+            if self.solve_for(Requirement::aim_at) {
                 return true;
             }
             cramped = self.pulling_requirements();
@@ -201,11 +238,12 @@ impl<'a> Cutting<'a> {
         false
     }
 
-    fn solve_for(&mut self, aim: fn(&Requirement) -> f64) -> bool {
+    fn solve_for(&mut self, aim: fn(&Requirement, f64) -> f64) -> bool {
         let aims: Vec<_> = self
             .cut_points
             .iter()
-            .map(|cut_point| aim(&self.requirements[cut_point.requirement]))
+            .zip(&self.sizes)
+            .map(|(cut_point, &size)| aim(&self.requirements[cut_point.requirement], size))
             .collect();
         let solution = self.programme.solve(&aims);
         for (cut_point, multiplier) in self.cut_points.iter_mut().zip(solution.multipliers) {

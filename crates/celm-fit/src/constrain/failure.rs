@@ -2,7 +2,7 @@
 
 use super::conflict::{self, Obstacle};
 use super::requirement::Requirement;
-use super::{CutPoint, Task};
+use super::{CutPoint, Failure, Task};
 use crate::basis::HiddenLayer;
 use celm_proof::outcome::{Proof, Verdict};
 use celm_proof::verify::OUT_OF_TIME;
@@ -10,15 +10,13 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 /// Turns the proof of the last candidate into `infeasible` or `undecided`.
-///
-/// Returns whether other neurons might yet succeed.
 pub(crate) fn explain_failure(
     proof: &mut Proof,
     task: &Task,
     pool: &HiddenLayer,
     requirements: &[Requirement],
     cut_points: &[CutPoint],
-) -> bool {
+) -> Failure {
     match conflict::find(task, pool, requirements, cut_points) {
         Some(Obstacle::Conflict(conflict)) => {
             give_up(proof, "the fit stopped at the conflict");
@@ -35,7 +33,7 @@ pub(crate) fn explain_failure(
                 pool.neurons(),
                 (conflict.weight_limit.log10() - 1e-9).floor().min(12.0),
             ));
-            false
+            Failure::Final
         }
         Some(Obstacle::TouchingBounds(places)) => {
             let (needed, advice) = match task.safety() > 0.0 {
@@ -50,11 +48,11 @@ pub(crate) fn explain_failure(
                 quoted(proof, &places)
             );
             blame(proof, &places, reason);
-            false
+            Failure::Final
         }
         None if Instant::now() >= task.deadline => {
             give_up(proof, OUT_OF_TIME);
-            false
+            Failure::Final
         }
         None => {
             let pulling = cut_points
@@ -72,7 +70,7 @@ pub(crate) fn explain_failure(
                 margins.fold(0.0, f64::max)
             );
             blame(proof, &places, reason);
-            true
+            Failure::NoRoom
         }
     }
 }

@@ -12,6 +12,7 @@ mod rounds;
 pub mod row;
 mod task;
 
+pub(crate) use conflict::touching;
 pub(crate) use cutting::CutPoint;
 pub(crate) use failure::{explain_failure, give_up};
 pub use task::Task;
@@ -26,9 +27,9 @@ use cutting::Cutting;
 use nalgebra::{DMatrix, DVector};
 use programme::Programme;
 use requirement::Requirement;
+pub(crate) use rounds::Budget;
 use rounds::{Ending, Rounds};
 use row::Features;
-use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 /// A read-out that meets the constraints wherever a search looked. Nothing is proved of it.
@@ -89,43 +90,20 @@ pub struct Enforced {
     /// Proved if the verdict is a success; else the last candidate, unproved.
     pub model: Model,
     pub read_out: DMatrix<f64>,
-    /// The read-out before margin or structure was spent on a quicker proof, if any was.
-    pub before_purchase: Option<DMatrix<f64>>,
-    /// The kept neurons leave the constraints no room, but more of the pool might.
-    pub needs_more_neurons: bool,
+    pub failure: Option<Failure>,
     /// The time spent on enclosures; the rest went on the programme and its samples.
     pub proof_time: Duration,
 }
 
-/// Whether a fit with no [`shape_neurons`] is too unlikely to succeed to be worth its time.
-pub(crate) fn needs_shape_neurons(task: &Task) -> bool {
-    const HIGH_ORDER: usize = 4;
-    task.derivatives()
-        .any(|derivative| derivative.order() >= HIGH_ORDER)
-}
-
-/// Gentle neurons with which any one-sided bound on a higher derivative can be met.
-///
-/// Each stays in σ's left tail, where no derivative up to the order in question changes sign.
-/// Its steepness makes that derivative's least value as large as it can be.
-pub(crate) fn shape_neurons(task: &Task) -> HiddenLayer {
-    let higher = task
-        .derivatives()
-        .filter(|derivative| derivative.order() > 1);
-    let shapes: Vec<_> = higher
-        .map(|derivative| derivative.orders)
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect();
-    let order = |neuron: usize| f64::from(shapes[neuron].iter().sum::<u8>());
-    let weight = |neuron: usize, input: usize| 0.5 * f64::from(shapes[neuron][input]);
-    HiddenLayer {
-        weights: DMatrix::from_fn(shapes.len(), task.inputs.len(), weight),
-        bias: DVector::from_fn(shapes.len(), |neuron, _| {
-            -order(neuron) * (0.5 + std::f64::consts::LN_2)
-        }),
-        linear: true,
-    }
+/// Why a layer was not proved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// These neurons leave the constraints no room, but others might.
+    NoRoom,
+    /// The proof ran past its budget.
+    TooCostly,
+    /// No other layer would do better: the constraints conflict or touch, or time is up.
+    Final,
 }
 
 /// A quick constrained read-out, for comparing hidden layers.
@@ -160,36 +138,39 @@ pub(crate) fn fit_sampled(
     })
 }
 
-/// For each constraint, the worst violation that a search finds in this read-out, if any.
-pub fn breaches(
-    task: &Task,
-    basis: &HiddenLayer,
-    read_out: &DMatrix<f64>,
-) -> Result<Vec<Option<Breach>>> {
+/// For each constraint, the worst violation that a search finds in this model, if any.
+pub(crate) fn breaches(task: &Task, model: &Model) -> Result<Vec<Option<Breach>>> {
     const SCATTERED: usize = 256;
     const DESCENTS: usize = 6;
-    let network = task.network(basis, read_out);
-    let mut worst: Vec<Option<Breach>> = vec![None; task.constraints.len()];
-    for requirement in Requirement::all(task, &task.relaxed_constraints()?)? {
-        let known = &mut worst[requirement.constraint];
-        for sample in requirement
-            .goal(&network)
-            .low_points(requirement.outline.scatter(SCATTERED, 0), DESCENTS)
-        {
-            if -sample.value > known.as_ref().map_or(0.0, |breach| breach.violation) {
-                *known = Some(Breach::new(sample.point, -sample.value));
+    let constraints = task.relaxed_constraints()?;
+    let mut worst: Vec<Option<Breach>> = vec![None; constraints.len()];
+    for requirement in Requirement::all(task, &constraints)? {
+        let (constraint, known) = (
+            &constraints[requirement.constraint],
+            &mut worst[requirement.constraint],
+        );
+        let starts = requirement.outline.scatter(SCATTERED, 0);
+        let samples = requirement
+            .goal(model.network())
+            .low_points(starts, DESCENTS);
+        for sample in samples.iter().filter(|sample| sample.value < 0.0) {
+            let breach = model.breach(constraint, requirement.index, &sample.point, -sample.value);
+            if breach.violation > known.as_ref().map_or(0.0, |known| known.violation) {
+                *known = Some(breach);
             }
         }
     }
     Ok(worst)
 }
 
-/// The constrained read-out and its proof. `infeasible` is said of `pool` and `basis` together.
+/// The constrained read-out and its proof. With a `pool`, a failure is traced to its cause, and
+/// `infeasible` is said of it and `basis` together.
 pub(crate) fn fit_and_prove(
     task: &Task,
     basis: &HiddenLayer,
     ridge: &RidgeProblem,
-    pool: &HiddenLayer,
+    budget: Budget,
+    pool: Option<&HiddenLayer>,
 ) -> Result<Enforced> {
     let constraints = task.relaxed_constraints()?;
     let requirements = Requirement::all(task, &constraints)?;
@@ -207,11 +188,10 @@ pub(crate) fn fit_and_prove(
     let ending = if constraints.is_empty() {
         Ending::Closed
     } else {
-        rounds.run()?
+        rounds.run(budget)?
     };
     let Rounds {
         cutting,
-        before_purchase,
         proof_time,
         ..
     } = rounds;
@@ -219,10 +199,10 @@ pub(crate) fn fit_and_prove(
     let candidate = task.model(basis, &cutting.read_out)?;
     let start = Instant::now();
     // After a failure the proof only has to show where the last candidate stands.
-    let deadline = if ending == Ending::Closed {
-        task.deadline
-    } else {
-        start + Duration::from_millis(500)
+    let deadline = match ending {
+        Ending::Closed => task.deadline,
+        Ending::TooCostly => start,
+        _ => task.deadline.min(start + Duration::from_millis(500)),
     };
     let (mut proof, model) = prove(&candidate, &constraints, task.safety(), deadline)?;
     let proof_time = proof_time + start.elapsed();
@@ -232,28 +212,41 @@ pub(crate) fn fit_and_prove(
         let outcome = &mut proof.constraints[requirement.constraint];
         *outcome.binding.get_or_insert(false) |= binding.contains(&place);
     }
-    let mut needs_more_neurons = false;
-    match ending {
-        Ending::Closed => {}
-        Ending::OutOfTime => give_up(&mut proof, OUT_OF_TIME),
-        Ending::NoRoom | Ending::OutOfRounds => {
-            needs_more_neurons = explain_failure(
+    let failure = match (ending, pool) {
+        (Ending::Closed, _) => (!proof.verdict.is_success()).then_some(Failure::NoRoom),
+        (Ending::OutOfTime | Ending::TooCostly, _) => {
+            give_up(&mut proof, OUT_OF_TIME);
+            Some(if ending == Ending::TooCostly {
+                Failure::TooCostly
+            } else {
+                Failure::Final
+            })
+        }
+        (Ending::NoRoom, None) => {
+            give_up(
+                &mut proof,
+                "no read-out of these neurons meets the constraints",
+            );
+            Some(Failure::NoRoom)
+        }
+        (Ending::NoRoom, Some(pool)) => {
+            let (requirements, cut_points) = (&cutting.requirements, &cutting.cut_points);
+            Some(explain_failure(
                 &mut proof,
                 task,
                 &joined(pool, basis),
-                &cutting.requirements,
-                &cutting.cut_points,
-            );
+                requirements,
+                cut_points,
+            ))
         }
-    }
+    };
     Ok(Enforced {
-        needs_more_neurons,
+        failure,
         model: model
             .filter(|_| proof.verdict.is_success())
             .map_or(candidate, Model::from),
         proof,
         read_out: cutting.read_out,
-        before_purchase,
         proof_time,
     })
 }

@@ -19,6 +19,9 @@ pub(crate) struct Programme {
     /// The read-out under no conditions.
     pub free: DMatrix<f64>,
     conditions: Vec<Condition>,
+    /// The sum of squared errors of the free read-out, the sum that the latest step adds, and the
+    /// number of values that they are over.
+    errors: [f64; 3],
 }
 
 /// A row's value is `at_free + length · direction·v`.
@@ -55,8 +58,15 @@ impl Programme {
         });
         let message = "the least-squares problem has no solution; set `ridge` under [model]";
         let factored = factored.ok_or_else(|| Error::new(ErrorKind::Data, message))?;
+        let free = factored.solve(&ridge.cross);
+        let values = ridge.rows * free.ncols() as f64;
         Ok(Self {
-            free: factored.solve(&ridge.cross),
+            errors: [
+                (ridge.squares - free.dot(&ridge.cross)).max(0.0),
+                0.0,
+                values,
+            ],
+            free,
             factor: Some(factored.unpack()),
             conditions: Vec::new(),
         })
@@ -66,9 +76,16 @@ impl Programme {
     pub fn smallest(features: usize, outputs: usize) -> Self {
         Self {
             factor: None,
+            errors: [1.0, 0.0, 1.0],
             free: DMatrix::zeros(features, outputs),
             conditions: Vec::new(),
         }
+    }
+
+    /// The root-mean-square error of the latest read-out, in output spreads.
+    pub fn error(&self) -> f64 {
+        let [free, added, values] = self.errors;
+        ((free + added) / values).sqrt()
     }
 
     pub fn add(&mut self, rows: &[Row]) {
@@ -141,6 +158,9 @@ impl Programme {
                 condition.is_tried = multiplier > 0.0 || spare < NEARLY_BINDING * length;
             }
             total += step.unwrap_or_else(|| total.scale(0.0));
+        }
+        if feasible {
+            self.errors[1] = total.norm_squared();
         }
         if let Some(factor) = &self.factor {
             factor.tr_solve_lower_triangular_unchecked_mut(&mut total);

@@ -11,26 +11,35 @@ use celm_proof::model::Network;
 use celm_proof::rounding::Rounding;
 use celm_proof::rounding::online_check;
 use celm_proof::search::{Limits, search};
-use nalgebra::DMatrix;
 use rayon::prelude::*;
 use std::time::{Duration, Instant};
 
 const MAX_ROUNDS: u64 = 150;
+const FEW_ROUNDS: u64 = 16;
 const STALLED_ROUNDS: u64 = 25;
 const MAX_RETRIES: i32 = 5;
 const SHORTFALLS_PER_SEARCH: usize = 8;
-/// One attempt at a proof may take this part of the time limit, counted in cells.
-const BUDGET_SHARE: f64 = 0.1;
+/// The part of the time limit, counted in cells, that the proof of one candidate among several may take.
+const BUDGET_SHARE: f64 = 0.05;
 /// A first pass with this part of the budget finds most violations, and closes easy requirements.
 const FIRST_PASS: f64 = 1.0 / 16.0;
 const LEAST_CELLS: u64 = 64;
+
+/// The work that one attempt at a proof may take.
+#[derive(Clone, Copy)]
+pub(crate) enum Budget {
+    /// For a fit that is only an improvement on one that is already proved.
+    FewRounds,
+    Share,
+    AllTheTime,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ending {
     /// The prover closed every region.
     Closed,
     NoRoom,
-    OutOfRounds,
+    TooCostly,
     OutOfTime,
 }
 
@@ -38,8 +47,7 @@ pub(super) struct Rounds<'a> {
     pub cutting: Cutting<'a>,
     basis: &'a HiddenLayer,
     ridge: &'a RidgeProblem,
-    pub before_purchase: Option<DMatrix<f64>>,
-    purchases: i32,
+    retries: i32,
     pub proof_time: Duration,
 }
 
@@ -47,8 +55,8 @@ pub(super) struct Rounds<'a> {
 enum Attempt {
     Closed,
     Violated(Vec<Sample>),
-    /// The cells ran out, with the lowest lower bound this far below the target.
-    TooCostly(f64),
+    /// The cells ran out.
+    TooCostly,
 }
 
 impl<'a> Rounds<'a> {
@@ -57,14 +65,18 @@ impl<'a> Rounds<'a> {
             cutting,
             basis,
             ridge,
-            before_purchase: None,
-            purchases: 0,
+            retries: 0,
             proof_time: Duration::ZERO,
         }
     }
 
-    pub fn run(&mut self) -> Result<Ending> {
-        while self.cutting.round < MAX_ROUNDS {
+    pub fn run(&mut self, budget: Budget) -> Result<Ending> {
+        let rounds = if matches!(budget, Budget::FewRounds) {
+            FEW_ROUNDS
+        } else {
+            MAX_ROUNDS
+        };
+        while self.cutting.round < rounds {
             let network = self.cutting.network();
             let is_first = self.cutting.round == 0;
             if is_first {
@@ -76,44 +88,39 @@ impl<'a> Rounds<'a> {
                 if !is_first {
                     self.update_margins(&network);
                 }
-                attempts = self.attempt_proof(&network);
+                attempts = self.attempt_proof(&network, budget);
             }
             // Checked before any decision, so that the clock cannot change a read-out.
             if Instant::now() >= self.cutting.task.deadline {
                 return Ok(Ending::OutOfTime);
             }
-            let mut deficits = Vec::new();
+            let mut ending = Ending::Closed;
             for (place, attempt) in attempts.into_iter().enumerate() {
                 match attempt {
                     Attempt::Closed => {}
                     Attempt::Violated(samples) => violations[place] = samples,
-                    Attempt::TooCostly(deficit) => deficits.push((place, deficit)),
+                    Attempt::TooCostly => ending = Ending::TooCostly,
                 }
             }
             if violations.iter().all(Vec::is_empty) {
-                if deficits.is_empty() {
-                    return Ok(Ending::Closed);
-                }
-                self.buy_cheaper_proof(&deficits)?;
+                return Ok(ending);
             }
             self.cutting.cut(&network, violations);
             // A high derivative of a steep neuron dwarfs all else, which stalls the solver.
             let is_high_order = self.highest_order() > 2;
             let is_stalled =
                 self.cutting.round.is_multiple_of(STALLED_ROUNDS) || self.cutting.is_blurred();
-            if is_high_order && is_stalled && self.purchases < MAX_RETRIES {
-                self.begin_purchase();
+            if is_high_order && is_stalled && self.retries < MAX_RETRIES {
                 self.stiffen()?;
             }
             while !self.cutting.solve() {
-                if !is_high_order || self.purchases >= MAX_RETRIES {
+                if !is_high_order || self.retries >= MAX_RETRIES {
                     return Ok(Ending::NoRoom);
                 }
-                self.begin_purchase();
                 self.stiffen()?;
             }
         }
-        Ok(Ending::OutOfRounds)
+        Ok(Ending::NoRoom)
     }
 
     /// A network that could overflow keeps its margins: the final proof will refuse it.
@@ -130,10 +137,10 @@ impl<'a> Rounds<'a> {
         }
     }
 
-    fn attempt_proof(&mut self, network: &Network) -> Vec<Attempt> {
+    fn attempt_proof(&mut self, network: &Network, budget: Budget) -> Vec<Attempt> {
         let start = Instant::now();
         let (task, requirements) = (self.cutting.task, &self.cutting.requirements);
-        let budget = BUDGET_SHARE * task.time_limit.as_nanos() as f64;
+        let share = BUDGET_SHARE * task.time_limit.as_nanos() as f64;
         let attempt = |place: usize, budget: f64| {
             let (goal, target) = (
                 requirements[place].goal(network),
@@ -149,7 +156,7 @@ impl<'a> Rounds<'a> {
             if found.open.is_none() {
                 Attempt::Closed
             } else if found.shortfalls.is_empty() {
-                Attempt::TooCostly(target - found.lower_bound)
+                Attempt::TooCostly
             } else {
                 let minima = found
                     .shortfalls
@@ -158,7 +165,7 @@ impl<'a> Rounds<'a> {
                 Attempt::Violated(goal.thin_out(minima.collect(), 1e-6, usize::MAX))
             }
         };
-        let first_budget = FIRST_PASS * budget / requirements.len() as f64;
+        let first_budget = FIRST_PASS * share / requirements.len() as f64;
         let mut attempts: Vec<_> = (0..requirements.len())
             .into_par_iter()
             .map(|place| attempt(place, first_budget))
@@ -172,42 +179,15 @@ impl<'a> Rounds<'a> {
                 .enumerate()
                 .filter(|(_, a)| !matches!(a, Attempt::Closed))
                 .collect();
-            let budget = budget / open.len() as f64;
+            let budget = match budget {
+                Budget::FewRounds | Budget::Share => share / open.len() as f64,
+                Budget::AllTheTime => f64::INFINITY,
+            };
             open.into_par_iter()
                 .for_each(|(place, slot)| *slot = attempt(place, budget));
         }
         self.proof_time += start.elapsed();
         attempts
-    }
-
-    /// Pays for a proof that takes too many cells. A small deficit is covered by margin. A large
-    /// one comes from steep neurons, so the ridge on those rises: in the limit the fit is linear,
-    /// and its proof is one cell.
-    fn buy_cheaper_proof(&mut self, deficits: &[(usize, f64)]) -> Result<()> {
-        const MARGIN_PER_PURCHASE: f64 = 0.02;
-        self.begin_purchase();
-        let mut margin_suffices = self.purchases == 1;
-        for &(place, deficit) in deficits {
-            let requirement = &mut self.cutting.requirements[place];
-            let affordable = MARGIN_PER_PURCHASE * f64::from(self.purchases) * requirement.scale;
-            requirement.widen_to((2.0 * deficit).min(affordable));
-            margin_suffices &= 2.0 * deficit <= affordable;
-        }
-        if margin_suffices {
-            Ok(())
-        } else {
-            self.stiffen()
-        }
-    }
-
-    fn begin_purchase(&mut self) {
-        self.before_purchase
-            .get_or_insert_with(|| self.cutting.read_out.clone());
-        self.purchases += 1;
-        self.cutting
-            .requirements
-            .iter_mut()
-            .for_each(Requirement::allow_slack);
     }
 
     fn highest_order(&self) -> usize {
@@ -226,7 +206,12 @@ impl<'a> Rounds<'a> {
     fn stiffen(&mut self) -> Result<()> {
         const FIRST_STIFFNESS: f64 = 1e-9;
         const STIFFNESS_GROWTH: f64 = 30.0;
-        let stiffness = self.ridge.rows * FIRST_STIFFNESS * STIFFNESS_GROWTH.powi(self.purchases);
+        self.retries += 1;
+        self.cutting
+            .requirements
+            .iter_mut()
+            .for_each(Requirement::allow_slack);
+        let stiffness = self.ridge.rows * FIRST_STIFFNESS * STIFFNESS_GROWTH.powi(self.retries);
         let extra_power = 2 * self.highest_order().saturating_sub(2) as i32;
         let mut stiffer = self.ridge.clone();
         let penalties = stiffer.penalty.iter_mut().skip(self.basis.first_neuron());

@@ -2,8 +2,8 @@
 
 use crate::basis::{HiddenLayer, Scaling};
 use celm_base::error::Result;
-use celm_proof::constraint::{Constraint, Derivative, Inequality};
-use celm_proof::model::{Column, Model, Network, Neuron, Provenance, STEPS};
+use celm_proof::constraint::{Constraint, Derivative};
+use celm_proof::model::{Column, Model, Network, Neuron, Provenance, STEPS, scales};
 use elm_embedded::Activation;
 use nalgebra::DMatrix;
 use std::sync::OnceLock;
@@ -14,9 +14,15 @@ use std::time::{Duration, Instant};
 pub struct Task {
     pub inputs: Vec<Column>,
     pub outputs: Vec<Column>,
+    /// In the user's units. All else here is in the network's coordinates.
+    pub domain: Vec<[f64; 2]>,
     pub scaling: Scaling,
+    /// Where the device measures each scaled input from. Its rounding is least there.
+    pub centre: Vec<f64>,
     /// As the user wrote them.
     pub constraints: Vec<Constraint>,
+    /// How far each is relaxed.
+    pub relaxed_by: Vec<f64>,
     pub activation: Activation,
     /// Positive: relaxes each bound. Negative: a safety margin.
     pub tolerance: f64,
@@ -35,20 +41,24 @@ impl Task {
         (-self.tolerance).max(0.0)
     }
 
-    /// Each output or derivative that a constraint names, with repeats.
-    pub fn derivatives(&self) -> impl Iterator<Item = Derivative> {
-        let inequalities = self
-            .constraints
-            .iter()
-            .flat_map(|constraint| &constraint.inequalities);
-        inequalities.flat_map(Inequality::derivatives)
+    /// One output spread, for each half-width of the inputs that it is differentiated by.
+    pub(crate) fn unit_of(&self, derivative: &Derivative) -> f64 {
+        let spread = self.scaling.output_scale[derivative.output];
+        derivative
+            .along()
+            .fold(spread, |size, input| size / self.scaling.half_width(input))
+    }
+
+    pub(crate) fn relax(&mut self, by: Vec<f64>) {
+        (self.relaxed_by, self.conflict_is_evident) = (by, OnceLock::new());
     }
 
     /// The constraints to prove and store.
     pub fn relaxed_constraints(&self) -> Result<Vec<Constraint>> {
         self.constraints
             .iter()
-            .map(|constraint| constraint.relaxed(self.tolerance))
+            .zip(&self.relaxed_by)
+            .map(|(constraint, &by)| constraint.relaxed(by))
             .collect()
     }
 
@@ -62,10 +72,21 @@ impl Task {
         )
     }
 
+    /// The zero function on the domain.
+    pub fn zero(&self) -> Network {
+        let scales = scales(&self.inputs, &self.outputs);
+        let mut network =
+            Network::zero_scaled(&self.domain, self.outputs.len(), self.activation, scales);
+        for (input, (centre, shift)) in network.centre.iter_mut().zip(&self.centre).enumerate() {
+            *centre = (self.scaling.middle(input) + shift * self.scaling.half_width(input)) as f32;
+        }
+        network
+    }
+
     /// The hidden layer in f32, with a read-out of zero.
     pub fn hidden_layer(&self, basis: &HiddenLayer) -> Network {
         let (scaling, outputs) = (&self.scaling, self.outputs.len());
-        let mut network = Network::zero(&scaling.domain, outputs, self.activation);
+        let mut network = self.zero();
         let centre = self.scaled_centre(&network);
         let neurons = basis
             .weights

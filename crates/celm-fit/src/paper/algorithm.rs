@@ -89,8 +89,7 @@ pub fn enforce(
         proof,
         model: model.map_or_else(|| learner.candidate().clone(), Model::from),
         read_out: learner.read_out,
-        before_purchase: None,
-        needs_more_neurons: false,
+        failure: None,
         proof_time: learner.proof_time,
     };
     Ok((enforced, learner.rounds))

@@ -2,13 +2,16 @@
 
 use super::solvers;
 use crate::basis::HiddenLayer;
-use crate::settings::{ModelSettings, Solver};
-use crate::tune::{Folds, NormalEquations, Overrides, Rows, Size, features, pool, unconstrained};
+use crate::pilot::Pilot;
+use crate::settings::Solver;
+use crate::tune::{Folds, NormalEquations, Overrides, Rows, Size, features};
 use celm_base::error::{Error, ErrorKind, Result};
+use celm_proof::verify::deadline_after;
 use elm_embedded::format::MAX_NEURONS;
 use nalgebra::{DMatrix, DVector};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use std::time::Duration;
 
 /// What [`regress`] fits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,45 +65,29 @@ pub fn regress(
         targets.mean(),
         targets.variance().sqrt().max(f64::MIN_POSITIVE),
     );
-    let rows = Rows {
-        inputs: matrix(inputs),
-        outputs: targets.add_scalar(-mean) / spread,
-    };
+    let rows = Rows::new(matrix(inputs), targets.add_scalar(-mean) / spread);
 
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    let (pool, size, solver) = match recipe {
-        Recipe::Classic { neurons, solver } => {
-            (classic(neurons, width, &mut rng), Size::All, solver)
-        }
-        Recipe::Default => (
-            pool::draw(&rows, ModelSettings::default().neurons, &mut rng),
-            Size::Auto,
-            Solver::Qp,
-        ),
-    };
-    let (basis, read_out) = if solver == Solver::Qp {
-        unconstrained(
-            &rows,
-            &pool,
-            Overrides {
-                size,
-                refine: None,
-                ridge: None,
-            },
-            &mut rng,
-        )
-    } else {
-        let read_out = solvers::read_out(
-            solver,
-            &NormalEquations::new(&pool, &rows).problem(&pool, 0.0),
-            seed,
-        );
-        (pool, read_out)
-    };
+    let (never, queries) = (deadline_after(Duration::MAX), matrix(queries));
     if queries.is_empty() {
         return Ok(Vec::new());
     }
-    let scaled = features(&basis, &matrix(queries)) * read_out;
+    let scaled = match recipe {
+        Recipe::Default => Pilot::new(&rows, never, &mut rng).at(&queries),
+        Recipe::Classic { neurons, solver } => {
+            let basis = classic(neurons, width, &mut rng);
+            if solver == Solver::Qp {
+                let all = Overrides {
+                    size: Size::All,
+                    ..Overrides::NONE
+                };
+                Pilot::from_pool(&rows, &basis, all, never, &mut rng).at(&queries)
+            } else {
+                let problem = NormalEquations::new(&basis, &rows).problem(&basis, 0.0);
+                features(&basis, &queries) * solvers::read_out(solver, &problem, seed)
+            }
+        }
+    };
     Ok(scaled.iter().map(|y| mean + spread * y).collect())
 }
 

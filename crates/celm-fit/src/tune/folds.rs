@@ -41,7 +41,7 @@ pub struct Folds {
 }
 
 impl Folds {
-    /// One fold to fit, one to choose by and one to judge the choice.
+    /// One fold to fit, one to choose by and one to score the choice.
     pub const FEWEST: usize = 3;
     const MOST: usize = 5;
 
@@ -85,12 +85,44 @@ impl Folds {
         self.rows.select(&indices)
     }
 
+    /// The places of a fold's rows.
+    pub(crate) fn members(&self, fold: usize) -> Vec<usize> {
+        (0..self.rows.len())
+            .filter(|&row| self.fold_of[row] == fold)
+            .collect()
+    }
+
+    /// Keeps the rows at each input's ends out of every fold. Without them a fit has to
+    /// extrapolate, which the model itself never does, and one steep end would drown all else.
+    pub fn keep_ends(&mut self, unit_of: &[usize]) {
+        let mut sizes = vec![0; self.rows.len()];
+        unit_of.iter().for_each(|&unit| sizes[unit] += 1);
+        let ends = self
+            .rows
+            .inputs
+            .column_iter()
+            .flat_map(|input| [input.imin(), input.imax()]);
+        let ends: Vec<usize> = ends.map(|row| unit_of[row]).collect();
+        // They must be a small part of any fold.
+        if ends.iter().map(|&unit| sizes[unit]).sum::<usize>() * self.count < self.rows.len() {
+            for (fold, _) in self
+                .fold_of
+                .iter_mut()
+                .zip(unit_of)
+                .filter(|(_, unit)| ends.contains(unit))
+            {
+                *fold = self.count;
+            }
+        }
+    }
+
     pub fn part(&self, fold: usize) -> Rows {
         self.matching(|other| other == fold)
     }
 
+    /// Each fold, and then the rows of none.
     pub fn parts(&self) -> Vec<Rows> {
-        (0..self.count).map(|fold| self.part(fold)).collect()
+        (0..=self.count).map(|fold| self.part(fold)).collect()
     }
 
     pub(crate) fn without(&self, held: FoldSet) -> Rows {
@@ -100,9 +132,12 @@ impl Folds {
     /// About `most` of the rows, drawn at random, and at least one of each fold.
     pub fn thinned(&self, most: usize, rng: &mut impl Rng) -> Self {
         let share = most as f64 / self.rows.len() as f64;
-        let mut started = vec![false; self.count];
+        let mut started = vec![false; self.count + 1];
         let mut keeps = |row: usize| {
-            !std::mem::replace(&mut started[self.fold_of[row]], true) || rng.random::<f64>() < share
+            let fold = self.fold_of[row];
+            !std::mem::replace(&mut started[fold], true)
+                || fold == self.count
+                || rng.random::<f64>() < share
         };
         let indices: Vec<usize> = (0..self.rows.len()).filter(|&row| keeps(row)).collect();
         Self {
@@ -123,16 +158,12 @@ mod tests {
     fn a_unit_stays_in_one_fold_and_the_folds_are_even() {
         let (units, count) = number((0..1000).map(|row| row * row % 101));
         let inputs = DMatrix::from_fn(1000, 1, |row, _| units[row] as f64);
-        let rows = Rows {
-            outputs: inputs.clone(),
-            inputs,
-        };
+        let rows = Rows::new(inputs.clone(), inputs);
         let folds = Folds::deal(rows, &units, &mut rand_chacha::ChaCha8Rng::seed_from_u64(0));
         let distinct = |part: &Rows| number(part.inputs.iter().map(|x| x.to_bits())).1;
         assert_eq!(folds.parts().iter().map(distinct).sum::<usize>(), count);
         assert!(
-            folds
-                .parts()
+            folds.parts()[..5]
                 .iter()
                 .all(|part| part.len().abs_diff(200) < 25)
         );

@@ -5,7 +5,7 @@
 
 use super::dense::{Cholesky, column, dot};
 use super::extent::Extent;
-use super::guide::Penalty;
+use super::penalty::Penalty;
 use super::read_out::{Objective, ReadOut};
 use super::sums::NormalEquations;
 use crate::basis::HiddenLayer;
@@ -117,9 +117,9 @@ impl Network {
         }
     }
 
-    pub fn objective<'a>(&'a self, guide: &'a Penalty) -> Objective<'a> {
+    pub fn objective<'a>(&'a self, constraints: &'a Penalty) -> Objective<'a> {
         Objective {
-            guide,
+            constraints,
             ridge: self.ridge,
             emphasis: &self.emphasis,
         }
@@ -138,6 +138,7 @@ impl Network {
         sums: &NormalEquations,
         read_out: &ReadOut,
         parameters: &Parameters,
+        noise: Option<f64>,
         moving: &[usize],
         curvature: DMatrix<f64>,
     ) {
@@ -157,13 +158,16 @@ impl Network {
         let outputs = read_out.errors.len() as f64;
         let spare =
             sums.rows - first as f64 - in_read_out - in_hidden.iter().sum::<f64>() / outputs;
-        let variance = |errors: &f64| errors / spare.max(0.1 * sums.rows) + LEAST_NOISE;
+        let variance = |errors: &f64| match noise {
+            // What a small network cannot follow counts as noise until it has grown.
+            Some(noise) => noise.max(errors / sums.rows),
+            None => errors / spare.max(0.1 * sums.rows) + LEAST_NOISE,
+        };
         let variances: Vec<f64> = read_out.errors.iter().map(variance).collect();
         self.emphasis = super::emphasis(&variances);
         let noise = dot(&variances, &self.emphasis) / outputs;
 
         // One imagined parameter of the typical size keeps each estimate finite.
-
         let penalty = |determined: f64, squares: f64, typical: f64| {
             noise * (determined + 1.0) / (squares + typical * typical)
         };

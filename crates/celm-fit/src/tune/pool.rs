@@ -1,6 +1,6 @@
 //! The random hidden layer that neurons are chosen from.
 
-use super::extent::{Extent, steepest_drawn};
+use super::extent::Extent;
 use super::rows::Rows;
 use crate::basis::HiddenLayer;
 use nalgebra::{DMatrix, DVector};
@@ -13,11 +13,10 @@ const BIP_MEAN: f64 = 0.2;
 const BIP_ROWS: usize = 512;
 /// The gentlest slope of a placed neuron, over inputs that span ±1.
 const GENTLEST: f64 = 1.0;
-/// The steepest of those that follow one input among several. Every row informs such a neuron.
-const STEEPEST_ON_AN_AXIS: f64 = 40.0;
-/// Where the rows vouch for no steeper slope than this, the whole pool is gentle: many placed
-/// neurons together could still build the steps that no single one may.
-const ONLY_GENTLE: f64 = 8.0;
+/// The steepest is what the rows resolve, but at least the first of these, and with several
+/// inputs at most the second.
+const STEEPEST_ANYWAY: f64 = 4.0;
+const STEEPEST_AMONG_SEVERAL: f64 = 40.0;
 
 /// Random neurons tuned by batch intrinsic plasticity, with no linear term.
 ///
@@ -59,11 +58,7 @@ pub(crate) fn bip(
 /// Half gentle neurons tuned by plasticity, and half of every scale, each centred on a row.
 pub fn draw(rows: &Rows, neurons: usize, rng: &mut impl Rng) -> HiddenLayer {
     let (inputs, dimensions, extent) = (&rows.inputs, rows.inputs.ncols(), Extent::of(rows));
-    let first_placed = if extent.steepest() <= ONLY_GENTLE {
-        neurons
-    } else {
-        neurons / 2
-    };
+    let first_placed = neurons / 2;
     let gentle = bip(inputs, first_placed, BIP_MEAN, rng);
     let mut weights = gentle.weights.resize_vertically(neurons, 0.0);
     let mut bias = gentle.bias.resize_vertically(neurons, 0.0);
@@ -74,18 +69,19 @@ pub fn draw(rows: &Rows, neurons: usize, rng: &mut impl Rng) -> HiddenLayer {
         for input in rand::seq::index::sample(rng, dimensions, involved) {
             direction[input] = rng.sample(StandardNormal);
         }
-        let steepest = if involved == 1 && dimensions > 1 {
-            STEEPEST_ON_AN_AXIS
-        } else {
-            steepest_drawn(involved)
-        };
-        let steepest = steepest.min(extent.steepest());
-        let slope = GENTLEST * (steepest / GENTLEST).powf(rng.random()) / direction.norm();
-        let mut limited = (direction * slope).insert_row(0, 0.0);
-        extent.limit(limited.as_mut_slice());
         let centre = inputs.row(rng.random_range(0..inputs.nrows()));
+        let along = (0..dimensions).filter(|&input| direction[input] != 0.0);
+        let resolved = along
+            .map(|input| extent.resolved(input, centre[input]))
+            .fold(1.0, f64::max);
+        // Rows lie further apart as inputs are added.
+        let mut steepest = resolved.powf(1.0 / involved as f64).max(STEEPEST_ANYWAY);
+        if dimensions > 1 {
+            steepest = steepest.min(STEEPEST_AMONG_SEVERAL);
+        }
+        let slope = GENTLEST * (steepest / GENTLEST).powf(rng.random()) / direction.norm();
         for input in 0..dimensions {
-            weights[(neuron, input)] = limited[1 + input] / extent.reach[input];
+            weights[(neuron, input)] = slope * direction[input] / extent.reach[input];
         }
         bias[neuron] = rng.random_range(-1.0..1.0) - weights.row(neuron).dot(&centre);
     }

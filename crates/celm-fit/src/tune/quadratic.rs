@@ -3,12 +3,14 @@
 use super::dense::{Cholesky, add_product, add_scaled, add_square, column, column_mut, dot};
 use super::extent::Extent;
 use super::features::fill;
+use super::prior::Prior;
 use super::read_out::{Objective, PINNING, ReadOut};
 use super::rows::Rows;
 use super::sums::NormalEquations;
 use crate::basis::HiddenLayer;
 use multiversion::multiversion;
 use nalgebra::DMatrix;
+use std::ops::Range;
 
 /// A step s lowers the objective by about 2·descentᵀs − sᵀ·curvature·s.
 pub(super) struct Quadratic {
@@ -38,15 +40,21 @@ fn fill_slopes(activity: &[f64], points: &[f64], extent: &Extent, columns: &mut 
 /// The sums of the features and, after them, of each neuron's slope along each of its parameters.
 ///
 /// They serve every output, which differ only by their read-out weights.
-pub(super) fn extended_sums(basis: &HiddenLayer, rows: &Rows, extent: &Extent) -> NormalEquations {
+pub(super) fn extended_sums(
+    basis: &HiddenLayer,
+    rows: &Rows,
+    prior: &Prior,
+    extent: &Extent,
+) -> NormalEquations {
     let (width, inputs) = (basis.features(), basis.inputs());
     NormalEquations::of_features(
         width + basis.neurons() * (inputs + 1),
         rows,
-        |block, columns| {
+        prior,
+        |points: &DMatrix<f64>, block: Range<usize>, columns: &mut [f64]| {
             let length = block.len();
             let (values, slopes) = columns.split_at_mut(width * length);
-            fill(basis, &rows.inputs, block, values);
+            fill(basis, points, block, values);
             let (points, activity) = values[length..].split_at(inputs * length);
             for (s, slopes) in activity
                 .chunks_exact(length)
@@ -73,7 +81,7 @@ impl Quadratic {
         let plain = plain.curvature(&plain.penalty(basis.first_neuron(), objective.ridge));
         let (mut curvature, mut descent) = (DMatrix::zeros(count, count), vec![0.0; count]);
         let mut absorbed = DMatrix::zeros(count, count);
-        for (block, excess) in objective.guide.blocks.iter().zip(&read_out.excess) {
+        for (block, excess) in objective.constraints.blocks.iter().zip(&read_out.excess) {
             let mut own = objective.block_curvature(block, &plain);
             let mut mixed = DMatrix::zeros(own.nrows(), count);
             for (place, &output) in block.outputs.iter().enumerate() {
@@ -140,10 +148,7 @@ mod tests {
     fn the_descent_matches_differences_of_the_penalised_cost() {
         let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(3);
         let mut draw = |rows| DMatrix::from_fn(rows, 2, |_, _| rng.random_range(-0.7..1.0));
-        let rows = Rows {
-            inputs: draw(80),
-            outputs: draw(80),
-        };
+        let rows = Rows::new(draw(80), draw(80));
         let term = |factor, output, along: &[usize]| Term {
             factor,
             output,
@@ -154,30 +159,37 @@ mod tests {
             term(-0.5, 1, &[1]),
             term(0.3, 0, &[]),
         ];
-        let guide = Penalty::new(
+        let constraints = Penalty::new(
             2,
             vec![SampledInequality {
                 terms,
                 points: draw(30),
                 bounds: vec![-0.5; 30],
+                weights: (0..30).map(|probe| 0.5 + 0.01 * f64::from(probe)).collect(),
                 is_everywhere: true,
             }],
         );
         let objective = Objective {
-            guide: &guide,
+            constraints: &constraints,
             ridge: 0.01,
             emphasis: &[0.6, 1.4],
         };
         let (basis, extent) = (pool::draw(&rows, 4, &mut rng), Extent::of(&rows));
-        let solve =
-            |basis: &HiddenLayer| objective.solve(basis, &NormalEquations::new(basis, &rows), None);
+        let prior = Prior::from_every_row(&rows);
+        let solve = |basis: &HiddenLayer| {
+            objective.solve(
+                basis,
+                &NormalEquations::with_prior(basis, &rows, &prior),
+                None,
+            )
+        };
         let read_out = solve(&basis);
         assert!(read_out.penalty > 0.0);
 
         let quadratic = Quadratic::new(
             &basis,
             &objective,
-            &extended_sums(&basis, &rows, &extent),
+            &extended_sums(&basis, &rows, &prior, &extent),
             &read_out,
             &extent,
         );

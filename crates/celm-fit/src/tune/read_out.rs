@@ -1,8 +1,8 @@
-//! The ridge read-out under the guide's penalty.
+//! The ridge read-out under the constraints' penalty.
 
 use super::dense::{add_scaled, apply, column, column_mut, dot};
-use super::guide::{Block, Penalty};
 use super::hinge::{Hinge, exceeded};
+use super::penalty::{Block, Penalty};
 use super::sums::NormalEquations;
 use crate::basis::HiddenLayer;
 use nalgebra::{DMatrix, DVector};
@@ -13,7 +13,7 @@ pub(super) const PINNING: f64 = 100.0;
 /// What a read-out minimises: Σ over outputs of emphasis · (squared errors + ridge), plus the penalty.
 #[derive(Clone, Copy)]
 pub(super) struct Objective<'a> {
-    pub guide: &'a Penalty,
+    pub constraints: &'a Penalty,
     pub ridge: f64,
     /// The weight of each output. Their mean is about 1.
     pub emphasis: &'a [f64],
@@ -31,17 +31,25 @@ pub(super) struct Excess {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct ReadOut {
+pub(crate) struct ReadOut {
     /// One column for each output.
     pub weights: DMatrix<f64>,
-    /// By block of the guide.
-    pub excess: Vec<Excess>,
+    /// By block of the penalty.
+    pub(super) excess: Vec<Excess>,
     /// Each output's sum of squared errors.
     pub errors: Vec<f64>,
-    /// The guide's penalty for one row of data.
+    /// The constraints' penalty for one row of data.
     pub penalty: f64,
     /// The objective's value.
     pub cost: f64,
+}
+
+impl ReadOut {
+    /// What exact constraints will add to an output's mean squared error. To first order, closing
+    /// the last of an excess costs twice its penalty.
+    pub fn left_to_pay(&self) -> f64 {
+        2.0 * self.penalty / self.errors.len() as f64
+    }
 }
 
 impl Objective<'_> {
@@ -75,7 +83,7 @@ impl Objective<'_> {
         let ridge = sums.penalty(basis.first_neuron(), self.ridge);
         let mut weights = sums.solve(&ridge);
         let (mut excess, mut penalty, mut cost) = (Vec::new(), 0.0, 0.0);
-        for (index, block) in self.guide.blocks.iter().enumerate() {
+        for (index, block) in self.constraints.blocks.iter().enumerate() {
             let guess = near.map_or(&[][..], |near| &near.excess[index].active);
             let found = self.constrain(block, basis, sums, &ridge, guess, &mut weights);
             let squares = dot(&found.amounts, &found.amounts);
@@ -107,7 +115,7 @@ impl Objective<'_> {
         guess: &[usize],
         weights: &mut DMatrix<f64>,
     ) -> Excess {
-        let (mut bounds, signs) = (block.bounds(), &self.guide.signs);
+        let (mut bounds, signs) = (block.bounds(), &self.constraints.signs);
         let is_signed = block.outputs.iter().any(|&output| signs.concern(output));
         if bounds.is_empty() && !is_signed {
             return Excess::default();

@@ -1,11 +1,12 @@
 //! Adjusts the kept neurons' slopes and centres: Levenberg–Marquardt with variable projection.
 //!
-//! The read-out is solved afresh at every trial, under the guide's penalty.
+//! The read-out is solved afresh at every trial, under the constraints' penalty.
 
 use super::dense::{Cholesky, column, dot};
 use super::extent::Extent;
-use super::guide::Penalty;
 use super::network::{Network, Parameters};
+use super::penalty::Penalty;
+use super::prior::Prior;
 use super::quadratic::{Quadratic, extended_sums};
 use super::read_out::ReadOut;
 use super::rows::Rows;
@@ -13,6 +14,7 @@ use super::signs::Allowed;
 use super::sums::NormalEquations;
 use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
+use std::time::Instant;
 
 /// Steps between updates of the ridge and the decay.
 const ROUND: usize = 4;
@@ -30,16 +32,30 @@ const TOUCHING: f64 = 1e-9;
 #[derive(Clone, Copy)]
 pub(super) struct Refiner<'a> {
     pub rows: &'a Rows,
-    pub guide: &'a Penalty,
+    pub constraints: &'a Penalty,
     pub extent: &'a Extent,
     /// The user's ridge, if any.
     pub ridge: Option<f64>,
+    pub prior: &'a Prior,
+    /// The variance of a row, if it is known.
+    pub noise: Option<f64>,
+    pub deadline: Instant,
 }
 
 /// A basis's sums, and its best read-out.
 pub(super) struct Solved {
     pub sums: NormalEquations,
     pub read_out: ReadOut,
+}
+
+impl Solved {
+    /// The loss on its own rows.
+    pub fn loss(&self) -> f64 {
+        super::log_error(
+            &self.read_out.errors,
+            (self.read_out.penalty * self.sums.rows).sqrt(),
+        )
+    }
 }
 
 /// The model of the cost around a network.
@@ -81,25 +97,26 @@ fn part(matrix: &DMatrix<f64>, places: &[usize]) -> DMatrix<f64> {
 
 impl Refiner<'_> {
     pub fn solve(&self, network: &Network, basis: &HiddenLayer, near: Option<&ReadOut>) -> Solved {
-        let sums = NormalEquations::new(basis, self.rows);
+        let sums = NormalEquations::with_prior(basis, self.rows, self.prior);
         Solved {
-            read_out: network.objective(self.guide).solve(basis, &sums, near),
+            read_out: network
+                .objective(self.constraints)
+                .solve(basis, &sums, near),
             sums,
         }
     }
 
     fn local(&self, network: &Network, extended: &NormalEquations, read_out: &ReadOut) -> Local {
-        let mut allowed = self
-            .guide
+        let allowed = self
+            .constraints
             .signs
             .on_hidden(&network.basis, &read_out.weights);
-        self.extent.narrow(&mut allowed);
         Local {
             parameters: Parameters::of(&network.basis, self.extent),
             allowed,
             quadratic: Quadratic::new(
                 &network.basis,
-                &network.objective(self.guide),
+                &network.objective(self.constraints),
                 extended,
                 read_out,
                 self.extent,
@@ -112,6 +129,9 @@ impl Refiner<'_> {
         let mut solved = self.solve(network, &network.basis, near);
         network.damping = network.damping.clamp(FIRST_DAMPING[0], FIRST_DAMPING[1]);
         for round in 0..steps.div_ceil(ROUND) {
+            if Instant::now() >= self.deadline {
+                break;
+            }
             let gain = self.round(network, &mut solved);
             if network.basis.neurons() == 0 || (round > 0 && gain < SETTLED) {
                 break;
@@ -122,18 +142,19 @@ impl Refiner<'_> {
 
     /// Renews the penalties and takes a few steps under them. Returns the share of the cost that went.
     fn round(&self, network: &mut Network, solved: &mut Solved) -> f64 {
-        let mut extended = extended_sums(&network.basis, self.rows, self.extent);
+        let mut extended = extended_sums(&network.basis, self.rows, self.prior, self.extent);
         let local = self.local(network, &extended, &solved.read_out);
         let moving = local.moving(&local.quadratic.descent);
         network.weigh_evidence(
             &solved.sums,
             &solved.read_out,
             &local.parameters,
+            self.noise,
             &moving,
             part(&local.quadratic.curvature, &moving),
         );
         network.ridge = self.ridge.unwrap_or(network.ridge);
-        solved.read_out = network.objective(self.guide).solve(
+        solved.read_out = network.objective(self.constraints).solve(
             &network.basis,
             &solved.sums,
             Some(&solved.read_out),
@@ -152,7 +173,7 @@ impl Refiner<'_> {
         let first = cost(&network.basis, solved);
         for step in 0..if decay.is_empty() { 0 } else { ROUND } {
             if step > 0 {
-                extended = extended_sums(&network.basis, self.rows, self.extent);
+                extended = extended_sums(&network.basis, self.rows, self.prior, self.extent);
             }
             let (local, current) = (
                 self.local(network, &extended, &solved.read_out),
@@ -182,7 +203,7 @@ impl Refiner<'_> {
     /// The basis after one damped step, and the fall in cost that the model promises.
     fn step(&self, network: &Network, local: &Local, decay: &[f64]) -> (HiddenLayer, f64) {
         let Parameters { ref values, each } = local.parameters;
-        let rows = self.rows.len() as f64;
+        let rows = self.rows.count;
         let descent: Vec<f64> = (0..values.len())
             .map(|p| local.quadratic.descent[p] - decay[p] * values[p])
             .collect();

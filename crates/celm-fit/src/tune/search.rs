@@ -1,13 +1,22 @@
-//! Grows tracks only as far as some choice needs them, and scores what they reach.
+//! Grows candidates in several ways, and ranks them by their loss.
 //!
 //! A loss is the logarithm of a mean squared error, so 0.01 is half a percent of RMSE.
 
-use super::folds::FoldSet;
-use super::price::ROUNDING_ALLOWANCE;
-use super::sums::NormalEquations;
-use super::track::{ConstraintMode, GrowthPath, Method, Neurons, SearchContext, Step};
+use super::layer::ROUNDING_ALLOWANCE;
+use super::path::{
+    ConstraintMode, FoldErrors, GrowthPath, Method, Neurons, SearchContext, Split, Step,
+};
+use super::plan::Size;
 use rayon::prelude::*;
+use std::time::Instant;
 
+/// The ridges that are tried on neurons as the pool has them.
+const RIDGES: [f64; 11] = [
+    10.0, 1.0, 0.3, 0.1, 0.03, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-8,
+];
+/// Those tried on the linear term alone, which takes a small share of them. They serve noisy data
+/// whose inputs are nearly collinear.
+const LINEAR_RIDGES: [f64; 8] = [3e5, 1e5, 3e4, 1e4, 3e3, 1e3, 300.0, 100.0];
 /// A smaller network within this of the best fits "about as well".
 const AS_WELL: f64 = 0.006;
 /// What refinement must gain to be used.
@@ -17,235 +26,232 @@ const PATIENCE: usize = 2;
 const ALWAYS_TRIED: usize = 6;
 /// With fewer rows than this, one fold's error is too erratic to take its logarithm.
 const STEADY_ROWS: f64 = 20.0;
-/// The loss for each factor of e by which rounding or the proof exceeds its allowance.
+/// The loss for each factor of e by which rounding exceeds its allowance.
 const ROUNDING_OVERRUN: f64 = 4.0;
-pub(super) const PROOF_OVERRUN: f64 = 2.0;
-/// Within its allowance, a proof costs this much for each factor of e past a wait that nobody notices.
-const WAITING: f64 = 0.015;
-const UNNOTICED_SECONDS: f64 = 0.1;
+/// With fewer inputs than this, any network of the default size is proved in moments, and fixed
+/// signs have nothing to offer.
+const MANY_INPUTS: usize = 4;
 
-/// The validation that one choice may look at: folds, each with the set held out along with it.
-#[derive(Clone, Debug)]
-pub(super) struct InnerSplit {
-    /// Folds that this choice never sees, in fitting or in validation.
-    pub unseen: FoldSet,
-    pub validating: Vec<usize>,
+/// A method at one size, with what it grew on each split.
+#[derive(Clone)]
+pub(crate) struct Candidate {
+    pub(super) method: Method,
+    pub size: usize,
+    pub(super) steps: Vec<Step>,
+    pub loss: f64,
 }
 
-impl InnerSplit {
-    pub fn splits(&self) -> impl Iterator<Item = FoldSet> + '_ {
-        self.validating.iter().map(|&fold| self.unseen.with(fold))
+impl Candidate {
+    fn new(method: Method, size: usize, steps: Vec<Step>) -> Self {
+        let mut candidate = Self {
+            method,
+            size,
+            steps,
+            loss: 0.0,
+        };
+        candidate.loss = candidate.loss_without(None);
+        candidate
+    }
+
+    /// The loss on all the validating folds, or on all but one.
+    pub(super) fn loss_without(&self, unseen: Option<usize>) -> f64 {
+        let folds = self.steps.iter().flat_map(|step| &step.errors);
+        let folds: Vec<_> = folds.filter(|errors| Some(errors.fold) != unseen).collect();
+        let rounding =
+            self.steps.iter().map(|step| step.rounding).sum::<f64>() / self.steps.len() as f64;
+        // The device's real rounding is about a tenth of its bound.
+        let loss = log_error(&folds, 0.1 * rounding)
+            + f64::from(self.method.neurons == Neurons::Refined) * REFINEMENT_HANDICAP
+            + ROUNDING_OVERRUN * (rounding / ROUNDING_ALLOWANCE).ln().max(0.0);
+        if loss.is_nan() { f64::INFINITY } else { loss }
+    }
+
+    pub fn is_signed(&self) -> bool {
+        self.method.mode == ConstraintMode::Signs
+    }
+
+    /// Whether it is markedly easier to constrain and prove than `other`.
+    pub fn is_simpler_than(&self, other: &Self) -> bool {
+        let is_stiffer = match (self.method.neurons, other.method.neurons) {
+            (Neurons::Picked { ridge }, Neurons::Picked { ridge: theirs }) => {
+                ridge >= 100.0 * theirs
+            }
+            _ => false,
+        };
+        other.size > 0
+            && (2 * self.size <= other.size
+                || (self.is_signed() && !other.is_signed())
+                || (is_stiffer && self.size == other.size && self.is_signed() == other.is_signed()))
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Candidate {
-    pub method: Method,
-    pub rung: usize,
-    pub loss: f64,
-    /// The part of the loss that is for the proof's work.
-    pub for_proof: f64,
-}
-
-/// A method that an inner split wants grown. It goes on to the rival's rung while it trails the rival.
-pub(super) struct Request {
-    pub inner_split: usize,
-    pub method: Method,
-    pub rival: Candidate,
-}
-
-pub(super) struct Search<'a> {
-    pub context: &'a SearchContext<'a>,
-    /// The pool's sums outside each set of held-out folds.
-    sums: &'a [(FoldSet, NormalEquations)],
-    /// The work that a proof may take, in nominal seconds.
-    proof_allowance: f64,
-    tracks: Vec<GrowthPath<'a>>,
-}
-
-pub(super) fn best(candidates: &[Candidate]) -> Option<Candidate> {
-    candidates
-        .iter()
-        .copied()
-        .min_by(|a, b| a.loss.total_cmp(&b.loss))
-}
-
-/// The smallest candidate that is about as good as the best.
-pub(super) fn smallest_good(candidates: &[Candidate]) -> Option<Candidate> {
-    let limit = best(candidates)?.loss + AS_WELL;
-    let good = candidates
-        .iter()
-        .copied()
-        .filter(|candidate| candidate.loss <= limit);
-    good.min_by(|a, b| a.rung.cmp(&b.rung).then(a.loss.total_cmp(&b.loss)))
-}
-
-/// The logarithm of the error over folds, each given as its rows and its errors by output.
-fn log_error(mut folds: Vec<(f64, Vec<f64>)>, floor: f64) -> f64 {
-    let rows: f64 = folds.iter().map(|(rows, _)| rows).sum();
-    if folds.iter().any(|(rows, _)| *rows < STEADY_ROWS) {
-        let pooled = |output: usize| {
-            folds
-                .iter()
-                .map(|(count, errors)| count * errors[output])
-                .sum::<f64>()
-                / rows
-        };
-        folds = vec![(rows, (0..folds[0].1.len()).map(pooled).collect())];
+fn log_error(folds: &[&FoldErrors], least: f64) -> f64 {
+    let rows: f64 = folds.iter().map(|fold| fold.rows).sum();
+    let mean = |of: &dyn Fn(&FoldErrors) -> f64| {
+        folds
+            .iter()
+            .map(|fold| fold.rows / rows * of(fold))
+            .sum::<f64>()
+    };
+    if folds.iter().any(|fold| fold.rows < STEADY_ROWS) {
+        let outputs = 0..folds[0].errors.len();
+        let pooled: Vec<f64> = outputs
+            .map(|output| mean(&|fold| fold.errors[output]))
+            .collect();
+        return super::log_error(&pooled, least);
     }
     // In a mean of logarithms, one fold that has to extrapolate cannot decide alone.
-    folds
-        .iter()
-        .map(|(count, errors)| count / rows * super::log_error(errors, floor))
-        .sum()
+    mean(&|fold| super::log_error(&fold.errors, least))
 }
 
-impl<'a> Search<'a> {
-    pub fn new(
-        context: &'a SearchContext<'a>,
-        sums: &'a [(FoldSet, NormalEquations)],
-        proof_allowance: f64,
-    ) -> Self {
-        Self {
-            context,
-            sums,
-            proof_allowance,
-            tracks: Vec::new(),
+/// The smallest candidate that is about as good as the best, by the folds other than `unseen`.
+pub(crate) fn smallest_good<'a>(
+    candidates: impl IntoIterator<Item = &'a Candidate>,
+    unseen: Option<usize>,
+) -> Option<&'a Candidate> {
+    let scored: Vec<_> = candidates
+        .into_iter()
+        .map(|each| (each, each.loss_without(unseen)))
+        .collect();
+    let limit = scored.iter().map(|(_, loss)| *loss).reduce(f64::min)? + AS_WELL;
+    let good = scored.into_iter().filter(|(_, loss)| *loss <= limit);
+    let (smallest, _) = good.min_by(|a, b| a.0.size.cmp(&b.0.size).then(a.1.total_cmp(&b.1)))?;
+    Some(smallest)
+}
+
+fn least_loss(candidates: &[Candidate]) -> f64 {
+    candidates
+        .iter()
+        .map(|each| each.loss)
+        .fold(f64::INFINITY, f64::min)
+}
+
+impl SearchContext<'_> {
+    fn ridges(&self) -> Vec<f64> {
+        self.overrides
+            .ridge
+            .map_or(RIDGES.to_vec(), |ridge| vec![ridge])
+    }
+
+    /// Neurons as the pool has them, under each ridge, with no constraints in view.
+    pub(super) fn plain(&self, splits: &[Split]) -> Vec<Candidate> {
+        let mut tried: Vec<_> = self
+            .ridges()
+            .into_iter()
+            .map(|ridge| (ridge, &self.sizes[..]))
+            .collect();
+        if self.overrides.size == Size::Auto && self.overrides.ridge.is_none() {
+            tried.extend(LINEAR_RIDGES.map(|ridge| (ridge, &self.sizes[..1])));
         }
-    }
-
-    fn track(&self, held: FoldSet, method: Method) -> Option<&GrowthPath<'a>> {
-        self.tracks
-            .iter()
-            .find(|track| (track.held, track.method) == (held, method))
-    }
-
-    /// Brings each track up to its rung, side by side.
-    pub fn grow(&mut self, wanted: impl Iterator<Item = (FoldSet, Method, usize)>) {
-        let wanted: Vec<_> = wanted.collect();
-        for &(held, method, _) in &wanted {
-            if self.track(held, method).is_none() {
-                let sums = self.sums.iter().filter(|(set, _)| *set == held);
-                self.tracks
-                    .extend(sums.map(|(_, sums)| GrowthPath::new(held, method, sums)));
-            }
-        }
-        let jobs = self.tracks.iter_mut().filter_map(|track| {
-            let own = wanted
-                .iter()
-                .filter(|(held, method, _)| (track.held, track.method) == (*held, *method));
-            Some((own.map(|wanted| wanted.2).max()?, track))
-        });
-        let jobs: Vec<_> = jobs.collect();
-        jobs.into_par_iter()
-            .with_max_len(1)
-            .for_each(|(rung, track)| track.grow_to(rung, self.context));
-    }
-
-    pub fn rung(&self, held: FoldSet, method: Method, rung: usize) -> &Step {
-        &self
-            .track(held, method)
-            .expect("a track is climbed before it is read")
-            .rungs[rung]
-    }
-
-    /// The loss for a proof of so many nominal seconds.
-    pub fn for_proof(&self, seconds: f64) -> f64 {
-        WAITING * (seconds / UNNOTICED_SECONDS).ln_1p()
-            + PROOF_OVERRUN * (seconds / self.proof_allowance).ln().max(0.0)
-    }
-
-    /// Scores a method at one size, with its own read-out or with one that ignores the constraints.
-    pub fn candidate(
-        &self,
-        inner_split: &InnerSplit,
-        method: Method,
-        rung: usize,
-        is_guided: bool,
-    ) -> Candidate {
-        let (mut folds, mut rounding, mut for_proof) = (Vec::new(), 0.0, 0.0);
-        let share = 1.0 / inner_split.validating.len() as f64;
-        for (&fold, held) in inner_split.validating.iter().zip(inner_split.splits()) {
-            let Step { marks, price, .. } = self.rung(held, method, rung);
-            rounding += share * price.rounding;
-            for marks in marks.iter().filter(|marks| marks.fold == fold) {
-                if is_guided {
-                    // To first order, closing the last of an excess costs twice its penalty.
-                    let left = 2.0 * price.penalty / marks.guided.len() as f64;
-                    folds.push((
-                        marks.rows,
-                        marks.guided.iter().map(|error| error + left).collect(),
-                    ));
-                    for_proof += share * self.for_proof(price.proof);
-                } else {
-                    folds.push((marks.rows, marks.free.clone()));
-                }
-            }
-        }
-        let handicap = if method.neurons == Neurons::Refined {
-            REFINEMENT_HANDICAP
-        } else {
-            0.0
+        let (mode, picked) = (ConstraintMode::None, |ridge| Neurons::Picked { ridge });
+        let grow = |(ridge, sizes)| {
+            self.grow(
+                Method {
+                    neurons: picked(ridge),
+                    mode,
+                },
+                sizes,
+                splits,
+                None,
+            )
         };
-        // The device's real rounding is about a tenth of its bound.
-        let error = log_error(folds, 0.1 * rounding);
-        let loss = error
-            + handicap
-            + for_proof
-            + ROUNDING_OVERRUN * (rounding / ROUNDING_ALLOWANCE).ln().max(0.0);
-        Candidate {
-            method,
-            rung,
-            loss: if loss.is_nan() { f64::INFINITY } else { loss },
-            for_proof,
-        }
+        tried.into_par_iter().flat_map_iter(grow).collect()
     }
 
-    /// Grows each request until it stops gaining, and returns what each inner split saw.
-    pub fn explore(
-        &mut self,
-        inner_splits: &[InnerSplit],
-        requests: &[Request],
-    ) -> Vec<Vec<Candidate>> {
-        let mut seen = vec![Vec::<Candidate>::new(); requests.len()];
-        let mut open: Vec<usize> = (0..requests.len()).collect();
-        for (rung, &size) in self.context.sizes.iter().enumerate() {
-            self.grow(open.iter().flat_map(|&request| {
-                let Request {
-                    inner_split,
-                    method,
-                    ..
-                } = requests[request];
-                inner_splits[inner_split]
-                    .splits()
-                    .map(move |held| (held, method, rung))
-            }));
-            open.retain(|&request| {
-                let Request {
-                    inner_split,
-                    method,
-                    rival,
-                } = requests[request];
-                let latest = self.candidate(
-                    &inner_splits[inner_split],
-                    method,
-                    rung,
-                    method.mode != ConstraintMode::None,
-                );
-                seen[request].push(latest);
-                let (early, late) = seen[request].split_at((rung + 1).saturating_sub(PATIENCE));
-                let loss = |candidates| best(candidates).map_or(f64::INFINITY, |best| best.loss);
-                let is_worth_trying = loss(late) < loss(early) - AS_WELL
+    /// Every candidate worth a look, given the `plain` ones. There is always one with no neurons.
+    pub(super) fn candidates(&self, splits: &[Split], plain: &[Candidate]) -> Vec<Candidate> {
+        let (overrides, refines) = (self.overrides, self.overrides.refines(self.pool));
+        let rival = smallest_good(plain, None).expect("some ridge is always tried");
+        let is_free =
+            self.penalty(ConstraintMode::Probes).is_empty() || overrides.size == Size::All;
+        let has_signs =
+            self.pool.inputs() >= MANY_INPUTS && self.penalty(ConstraintMode::Signs).has_signs();
+        let modes: &[_] = match (is_free, has_signs) {
+            (true, _) => &[ConstraintMode::None],
+            (false, true) => &[ConstraintMode::Signs, ConstraintMode::Probes],
+            (false, false) => &[ConstraintMode::Probes],
+        };
+        let method = |neurons| move |&mode| Method { neurons, mode };
+        let mut methods: Vec<_> = modes
+            .iter()
+            .filter(|_| refines)
+            .map(method(Neurons::Refined))
+            .collect();
+        let picks = overrides.refine != Some(true);
+        if let (Neurons::Picked { ridge }, true) = (rival.method.neurons, picks && !is_free) {
+            // Constraints may call for larger weights than the data does. Refinement finds that out itself.
+            let (count, modes) = if refines {
+                (1, &modes[..1])
+            } else {
+                (3, modes)
+            };
+            for ridge in self
+                .ridges()
+                .into_iter()
+                .filter(|&other| other <= ridge)
+                .step_by(2)
+                .take(count)
+            {
+                methods.extend(modes.iter().map(method(Neurons::Picked { ridge })));
+            }
+        }
+        let rival = (overrides.size == Size::Auto).then_some(rival);
+        let grow = |method| self.grow(method, &self.sizes, splits, rival);
+        let grown = methods.into_par_iter().with_max_len(1).flat_map_iter(grow);
+        let mut candidates: Vec<_> = grown.collect();
+        candidates.extend(plain.iter().filter(|_| picks && is_free).cloned());
+        candidates
+    }
+
+    /// A network that grew with no constraints in view, refined under them. True constraints can
+    /// stall growth, as a small network cannot meet them, and yet cost a large one little.
+    pub(super) fn adopted(&self, splits: &[Split], free: &Candidate) -> Candidate {
+        let method = Method {
+            neurons: Neurons::Refined,
+            mode: ConstraintMode::Probes,
+        };
+        let size = free.size.min(self.sizes[self.sizes.len() - 1]);
+        let adopt = |(split, step): (&Split, &Step)| {
+            GrowthPath::new(method, split).adopt(step.network.clone(), size, self)
+        };
+        let steps = splits
+            .par_iter()
+            .zip(&free.steps)
+            .with_max_len(1)
+            .map(adopt);
+        Candidate::new(method, size, steps.collect())
+    }
+
+    /// Grows on all splits in step. With a `rival` it ends once it stops gaining, though it goes
+    /// on to the rival's size while it trails the rival.
+    fn grow(
+        &self,
+        method: Method,
+        sizes: &[usize],
+        splits: &[Split],
+        rival: Option<&Candidate>,
+    ) -> Vec<Candidate> {
+        let mut paths: Vec<_> = splits
+            .iter()
+            .map(|split| GrowthPath::new(method, split))
+            .collect();
+        let mut seen = Vec::new();
+        for &size in sizes {
+            let steps = paths
+                .par_iter_mut()
+                .with_max_len(1)
+                .map(|path| path.grow(size, self));
+            seen.push(Candidate::new(method, size, steps.collect()));
+            let (early, late) = seen.split_at(seen.len().saturating_sub(PATIENCE));
+            let goes_on = rival.is_none_or(|rival| {
+                least_loss(late) < least_loss(early) - AS_WELL
                     || size < ALWAYS_TRIED
-                    || (rung < rival.rung && loss(early) > rival.loss + AS_WELL);
-                rival.loss == f64::NEG_INFINITY
-                    || (is_worth_trying && latest.for_proof < PROOF_OVERRUN)
+                    || (size < rival.size && least_loss(early) > rival.loss + AS_WELL)
             });
+            if !goes_on || Instant::now() >= self.deadline {
+                break;
+            }
         }
-        let mut by_inner_split = vec![Vec::new(); inner_splits.len()];
-        for (request, seen) in requests.iter().zip(seen) {
-            by_inner_split[request.inner_split].extend(seen);
-        }
-        by_inner_split
+        seen
     }
 }

@@ -3,12 +3,14 @@
 use super::dense::{Cholesky, add_product, add_scaled, column, column_mut, dot};
 use super::features::fill;
 use super::layer::Layer;
+use super::prior::Prior;
 use super::read_out::{Objective, ReadOut};
 use super::rows::Rows;
 use super::signs::Signs;
-use super::sums::{BLOCK, NormalEquations, blocks, sum_shares};
+use super::sums::{BLOCK, NormalEquations, blocks, sum_shares, weigh};
 use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
+use std::ops::Range;
 
 /// A neuron with less than this share of itself outside the kept ones adds only rounding noise.
 const LEAST_NOVELTY: f64 = 1e-13;
@@ -25,22 +27,38 @@ pub(super) struct Selector<'a> {
 }
 
 /// The products of the pool's features (rows) with those of `basis` (columns).
-pub(super) fn overlap(pool: &HiddenLayer, basis: &HiddenLayer, rows: &Rows) -> DMatrix<f64> {
-    sum_shares(0..rows.len(), &|share| {
-        let mut sum = DMatrix::zeros(pool.features(), basis.features());
-        let (mut offered, mut kept) = (
-            vec![0.0; BLOCK * pool.features()],
-            vec![0.0; BLOCK * basis.features()],
-        );
-        for block in blocks(share) {
-            let offered = &mut offered[..block.len() * pool.features()];
-            let kept = &mut kept[..block.len() * basis.features()];
-            fill(pool, &rows.inputs, block.clone(), offered);
-            fill(basis, &rows.inputs, block.clone(), kept);
-            add_product(&mut sum, offered, kept, block.len());
-        }
-        sum
-    })
+pub(super) fn overlap(
+    pool: &HiddenLayer,
+    basis: &HiddenLayer,
+    rows: &Rows,
+    prior: &Prior,
+) -> DMatrix<f64> {
+    type Fill<'a> = &'a (dyn Fn(&HiddenLayer, Range<usize>, &mut [f64]) + Sync);
+    let products = |count, fill: Fill<'_>| {
+        sum_shares(0..count, &|share| {
+            let mut sum = DMatrix::zeros(pool.features(), basis.features());
+            let mut offered = vec![0.0; BLOCK * pool.features()];
+            let mut kept = vec![0.0; BLOCK * basis.features()];
+            for block in blocks(share) {
+                let offered = &mut offered[..block.len() * pool.features()];
+                let kept = &mut kept[..block.len() * basis.features()];
+                fill(pool, block.clone(), offered);
+                fill(basis, block.clone(), kept);
+                add_product(&mut sum, offered, kept, block.len());
+            }
+            sum
+        })
+    };
+    let at_rows = products(rows.len(), &|layer, block, columns| {
+        fill(layer, &rows.inputs, block.clone(), columns);
+        weigh(columns, &rows.weights[block]);
+    });
+    let between = products(prior.len(), &|layer, block, columns| {
+        prior.fill(block, columns, |points, block, columns| {
+            fill(layer, points, block, columns)
+        });
+    });
+    at_rows + between * rows.count
 }
 
 /// The `count` neurons of the pool that would help a layer most, given what the constraints add to
@@ -54,7 +72,7 @@ pub(crate) fn pulled_neurons(
     mut pull: DMatrix<f64>,
     count: usize,
 ) -> Vec<usize> {
-    let overlap = overlap(pool, &layer.basis, rows);
+    let overlap = overlap(pool, &layer.basis, rows, &Prior::none(pool.inputs()));
     if let Some(read_out) = read_out {
         pull += &pool_sums.cross - &overlap * read_out;
     }
@@ -107,7 +125,7 @@ impl<'a> Selector<'a> {
     ) -> DMatrix<f64> {
         let mut descent = &self.sums.cross - overlap * &read_out.weights;
         let width = self.pool.features();
-        for (block, excess) in objective.guide.blocks.iter().zip(&read_out.excess) {
+        for (block, excess) in objective.constraints.blocks.iter().zip(&read_out.excess) {
             if excess.probes.is_empty() {
                 continue;
             }
@@ -135,7 +153,7 @@ impl<'a> Selector<'a> {
         self.follow(
             self.descent(objective, overlap, read_out),
             objective.emphasis,
-            &objective.guide.signs,
+            &objective.constraints.signs,
             count,
         )
     }

@@ -2,6 +2,7 @@
 
 use super::dense::{Cholesky, add_square, apply, column, column_mut, dot};
 use super::features::fill;
+use super::prior::Prior;
 use super::rows::Rows;
 use crate::basis::{HiddenLayer, RidgeProblem};
 use nalgebra::{DMatrix, DVector};
@@ -48,11 +49,61 @@ pub(super) fn blocks(rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
         .map(move |start| start..rows.end.min(start + BLOCK))
 }
 
+/// Writes some features at a block of the points, one feature after another.
+pub(super) trait Fill: Fn(&DMatrix<f64>, Range<usize>, &mut [f64]) + Sync {}
+impl<F: Fn(&DMatrix<f64>, Range<usize>, &mut [f64]) + Sync> Fill for F {}
+
+/// AᵀA, where `fill` writes a block of A's rows, one column after another.
+fn sum_of_squares(
+    rows: usize,
+    width: usize,
+    fill: impl Fn(Range<usize>, &mut [f64]) + Sync,
+) -> DMatrix<f64> {
+    let mut all = sum_shares(0..rows, &|share| {
+        let mut sum = DMatrix::zeros(width, width);
+        let mut buffer = vec![0.0; width * BLOCK.min(share.len())];
+        for block in blocks(share) {
+            let columns = &mut buffer[..width * block.len()];
+            fill(block.clone(), columns);
+            add_square(&mut sum, columns, block.len());
+        }
+        sum
+    });
+    all.fill_lower_triangle_with_upper_triangle();
+    all
+}
+
+/// Multiplies each row of `columns` by the root of its weight.
+pub(super) fn weigh(columns: &mut [f64], weights: &[f64]) {
+    if weights.iter().any(|&weight| weight != 1.0) {
+        let roots: Vec<f64> = weights.iter().map(|weight| weight.sqrt()).collect();
+        for column in columns.chunks_exact_mut(roots.len()) {
+            column
+                .iter_mut()
+                .zip(&roots)
+                .for_each(|(value, root)| *value *= root);
+        }
+    }
+}
+
+/// The matrix of the quadratic form that is a read-out's cost under the prior.
+pub(super) fn bending(basis: &HiddenLayer, prior: &Prior) -> DMatrix<f64> {
+    sum_of_squares(prior.len(), basis.features(), |block, columns| {
+        prior.fill(block, columns, |points, block, columns| {
+            fill(basis, points, block, columns)
+        });
+    })
+}
+
 impl NormalEquations {
     pub fn new(basis: &HiddenLayer, rows: &Rows) -> Self {
-        Self::of_features(basis.features(), rows, |block, columns| {
-            fill(basis, &rows.inputs, block, columns)
-        })
+        Self::with_prior(basis, rows, &Prior::none(basis.inputs()))
+    }
+
+    pub(super) fn with_prior(basis: &HiddenLayer, rows: &Rows, prior: &Prior) -> Self {
+        let fill =
+            |points: &DMatrix<f64>, block, columns: &mut [f64]| fill(basis, points, block, columns);
+        Self::of_features(basis.features(), rows, prior, fill)
     }
 
     /// The sums of each set of rows.
@@ -63,35 +114,36 @@ impl NormalEquations {
             .collect()
     }
 
-    /// `fill` writes the `count` features of a block of rows, one feature after another.
-    pub(super) fn of_features(
-        count: usize,
-        rows: &Rows,
-        fill: impl Fn(Range<usize>, &mut [f64]) + Sync,
-    ) -> Self {
+    /// `fill` writes the `count` features of a block of points, one feature after another.
+    pub(super) fn of_features(count: usize, rows: &Rows, prior: &Prior, fill: impl Fill) -> Self {
         let outputs = rows.outputs.ncols();
         let width = count + outputs;
-        let mut all = sum_shares(0..rows.len(), &|share| {
-            let mut sum = DMatrix::zeros(width, width);
-            let mut buffer = vec![0.0; width * BLOCK.min(share.len())];
-            for block in blocks(share) {
-                let columns = &mut buffer[..width * block.len()];
-                let (features, targets) = columns.split_at_mut(count * block.len());
-                fill(block.clone(), features);
-                for (output, target) in targets.chunks_exact_mut(block.len()).enumerate() {
-                    target.copy_from_slice(&column(&rows.outputs, output)[block.clone()]);
-                }
-                add_square(&mut sum, columns, block.len());
+        let all = sum_of_squares(rows.len(), width, |block, columns| {
+            let (features, targets) = columns.split_at_mut(count * block.len());
+            fill(&rows.inputs, block.clone(), features);
+            for (output, target) in targets.chunks_exact_mut(block.len()).enumerate() {
+                target.copy_from_slice(&column(&rows.outputs, output)[block.clone()]);
             }
-            sum
+            weigh(columns, &rows.weights[block]);
         });
-        all.fill_lower_triangle_with_upper_triangle();
-        Self {
+        let sums = Self {
             gram: all.view((0, 0), (count, count)).into_owned(),
             cross: all.view((0, count), (count, outputs)).into_owned(),
             squares: DVector::from_fn(outputs, |output, _| all[(count + output, count + output)]),
-            rows: rows.len() as f64,
+            rows: rows.count,
+        };
+        match prior.len() {
+            0 => sums,
+            sags => sums.with(&sum_of_squares(sags, count, |block, columns| {
+                prior.fill(block, columns, &fill)
+            })),
         }
+    }
+
+    /// Adds a prior's [`bending`] for each row. The errors then include its cost.
+    pub(super) fn with(mut self, bending: &DMatrix<f64>) -> Self {
+        self.gram += bending * self.rows;
+        self
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -138,6 +190,11 @@ impl NormalEquations {
             .collect()
     }
 
+    /// The mean over the outputs.
+    pub fn mean_squared_error(&self, read_out: &DMatrix<f64>) -> f64 {
+        self.mean_squared_errors(read_out).iter().sum::<f64>() / read_out.ncols() as f64
+    }
+
     /// The ridge that is used when `ridge` is asked for.
     pub fn usable_ridge(&self, ridge: f64) -> f64 {
         ridge.max(LEAST_RIDGE * self.rows)
@@ -157,6 +214,7 @@ impl NormalEquations {
             gram: self.gram.clone(),
             cross: self.cross.clone(),
             penalty: self.penalty(basis.first_neuron(), ridge),
+            squares: self.squares.sum(),
             rows: self.rows,
         }
     }

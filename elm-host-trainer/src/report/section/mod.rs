@@ -97,6 +97,10 @@ fn slice_legend(run: &Run<'_>, more: &[(&str, &str)]) -> Html {
         (!run.is_infeasible()).then_some(model),
         (!run.items.is_empty()).then_some(("unconstrained", "unconstrained fit")),
         (!run.items.is_empty()).then_some(("forbidden", "forbidden")),
+        run.has_band().then_some((
+            "band",
+            "two standard errors, from refits on parts of the rows",
+        )),
         Some(("empty", "beyond the data")),
     ];
     legend(

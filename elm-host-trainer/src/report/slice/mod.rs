@@ -11,6 +11,7 @@ use super::label;
 use super::plot::{Axis, INK, MODEL, Mark, Plot, Point, UNCONSTRAINED};
 use super::rule::{Form, Rule};
 use super::run::Run;
+use crate::train::two_standard_errors;
 use bounds::Bounds;
 use celm_base::number::{about, extent};
 use celm_proof::constraint::Derivative;
@@ -125,13 +126,42 @@ impl<'a> Slice<'a> {
             .filter(|(_, y)| y.is_finite())
             .collect();
         let curve = |line: &Line<'_>| line.curve(&Form::of(subject));
-        self.draw(
+        let mut drawing = self.draw(
             |range| Axis::new(title, range).with_log(is_log),
             curve,
             self.bounds(&subject),
             subject.order() > 0,
             data,
-        )
+        );
+        if subject.order() == 0 && self.run.has_band() {
+            let band = self.band(&curve(&self.model), curve, &drawing.plot.y);
+            drawing.plot.marks.insert(1, band);
+        }
+        drawing
+    }
+
+    /// Around the model's values, the area that the data does not rule out.
+    fn band(&self, middle: &[f64], curve: impl Fn(&Line<'_>) -> Vec<f64>, y: &Axis) -> Mark {
+        let line = |model| Line::new(model, &self.through, self.input, &self.places);
+        let refits: Vec<_> = self
+            .run
+            .training
+            .ensemble
+            .iter()
+            .map(|model| curve(&line(model)))
+            .collect();
+        let edge = |side: f64| {
+            let refits = &refits;
+            (0..middle.len())
+                .step_by(2)
+                .chain([middle.len() - 1])
+                .map(move |point| {
+                    let width = two_standard_errors(refits.iter().map(|values| values[point]));
+                    let height = middle[point] + side * width.unwrap_or(0.0);
+                    (self.places[point], height.max(y.low).min(y.high))
+                })
+        };
+        Mark::Area(edge(1.0).chain(edge(-1.0).rev()).collect(), MODEL.mix(0.18))
     }
 
     /// By how much the rules hold: the least of their larger sides less their smaller sides.

@@ -14,7 +14,7 @@ use elm_embedded::format::{MAX_INPUTS, MAX_NEURONS};
 use std::time::Instant;
 
 const MAX_ROWS: usize = 2000;
-const MAX_FEATURES: usize = 1 + MAX_INPUTS + MAX_NEURONS;
+pub(super) const MAX_FEATURES: usize = 1 + MAX_INPUTS + MAX_NEURONS;
 /// Room as a part of an inequality's scale: what the solver is asked for, which it can tell from
 /// none, and what its certificate must rule out, which is far less than any f32 model needs.
 const ROOM_SOUGHT: f64 = 1e-4;

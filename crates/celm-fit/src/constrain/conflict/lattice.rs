@@ -8,7 +8,7 @@ use crate::constrain::Task;
 use crate::constrain::requirement::Requirement;
 use crate::constrain::row::Row;
 use celm_proof::cell::{Affine, cell_around};
-use celm_proof::constraint::{Derivative, Inequality, Linear, exactly};
+use celm_proof::constraint::{Derivative, Linear, exactly};
 use celm_proof::interval::Interval;
 use num_rational::BigRational;
 use std::collections::BTreeSet;
@@ -106,7 +106,7 @@ impl Lattice {
             .map(|node| requirement.outline.exact.contains(&point(node)))
             .collect();
         let mut rows = Vec::new();
-        for (form, shape) in consequences(&requirement.inequality) {
+        for (form, shape) in consequences(requirement) {
             let stencils = (0..self.nodes()).filter_map(|corner| self.stencil(corner, &shape));
             // The region is convex, so it holds all that lies between the nodes.
             for stencil in stencils.filter(|stencil| stencil.iter().all(|&(node, _)| inside[node]))
@@ -162,21 +162,13 @@ impl Lattice {
     }
 }
 
-/// Forms that are at least zero if `inequality` holds, and whose derivatives are all of one shape.
-fn consequences(inequality: &Inequality) -> Vec<(Linear, Derivative)> {
-    let signed = inequality
-        .absolutes
-        .iter()
-        .flat_map(|term| [term.clone(), term.negated()]);
-    let forms = std::iter::once(Linear::default())
-        .chain(signed)
-        .filter_map(|mut form| {
-            form.add(&inequality.sum);
-            let (shape, _) = form.derivatives().next()?;
-            let is_uniform = form
-                .derivatives()
-                .all(|(other, _)| other.orders == shape.orders);
-            is_uniform.then_some((form, shape))
-        });
-    forms.collect()
+/// Forms that are at least zero if `requirement` holds, and whose derivatives are all of one shape.
+fn consequences(requirement: &Requirement) -> impl Iterator<Item = (Linear, Derivative)> {
+    requirement.sides().filter_map(|form| {
+        let (shape, _) = form.derivatives().next()?;
+        let is_uniform = form
+            .derivatives()
+            .all(|(other, _)| other.orders == shape.orders);
+        is_uniform.then_some((form, shape))
+    })
 }

@@ -4,6 +4,9 @@ mod any_function;
 mod certificate;
 mod lattice;
 mod samples;
+mod touching;
+
+pub(crate) use touching::touching;
 
 use super::Task;
 use super::cutting::CutPoint;

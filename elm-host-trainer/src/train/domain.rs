@@ -1,13 +1,10 @@
-//! The domain and the fit's units, and the data that allows neither.
+//! The domain, and the data that allows no fit.
 
 use super::survey::{Outside, Survey};
 use super::{Warning, WarningKind};
 use crate::spec::Spec;
 use celm_base::error::{Error, ErrorKind, Result};
 use celm_base::number::exact;
-use celm_fit::basis::{Scaling, snap};
-use celm_fit::tune::Rows;
-use nalgebra::DMatrix;
 
 /// An input with fewer f32 values than this in its range is as good as constant on the device.
 const FEWEST_STEPS: f64 = 16.0;
@@ -17,29 +14,6 @@ const COARSE_STEPS: f64 = 256.0;
 const LARGEST: f64 = 1e30;
 /// Data that covers less than this share of an input's domain leaves most of it to guesswork.
 const SPARSE: f64 = 0.5;
-
-/// Rows of inputs and then outputs, in the fit's units.
-pub(super) fn scaled<'a>(scaling: &Scaling, rows: impl Iterator<Item = &'a [f64]>) -> Rows {
-    let rows: Vec<&[f64]> = rows.collect();
-    let columns = |first: usize, maps: Vec<(f64, f64)>| {
-        let mut values = Vec::with_capacity(rows.len() * maps.len());
-        for (column, (offset, scale)) in (first..).zip(&maps) {
-            values.extend(rows.iter().map(|row| snap((row[column] - offset) / scale)));
-        }
-        DMatrix::from_vec(rows.len(), maps.len(), values)
-    };
-    let inputs =
-        (0..scaling.domain.len()).map(|input| (scaling.middle(input), scaling.half_width(input)));
-    let outputs = scaling
-        .output_offset
-        .iter()
-        .copied()
-        .zip(scaling.output_scale.iter().copied());
-    Rows {
-        inputs: columns(0, inputs.collect()),
-        outputs: columns(scaling.domain.len(), outputs.collect()),
-    }
-}
 
 fn describe_outside(spec: &Spec, survey: &Survey, outside: &Outside) -> String {
     let [low, high] = spec.domain[outside.input].unwrap_or_default().map(exact);
@@ -58,7 +32,11 @@ fn steps([low, high]: [f64; 2]) -> f64 {
     (high - low) / (low.abs().max(high.abs()) * f64::from(f32::EPSILON)).max(f64::MIN_POSITIVE)
 }
 
-pub(super) fn choose(spec: &Spec, survey: &Survey, warnings: &mut Vec<Warning>) -> Result<Scaling> {
+pub(super) fn choose(
+    spec: &Spec,
+    survey: &Survey,
+    warnings: &mut Vec<Warning>,
+) -> Result<Vec<[f64; 2]>> {
     let refuse =
         |message: String| Err(Error::new(ErrorKind::Data, message).at(&survey.summary.source));
     let mut warn = |kind, message: String| warnings.push(Warning::new(kind, message));
@@ -72,9 +50,9 @@ pub(super) fn choose(spec: &Spec, survey: &Survey, warnings: &mut Vec<Warning>) 
             format!("{found}. They were left out; widen the domain to use them"),
         );
     }
-    if survey.rows < celm_fit::tune::Folds::FEWEST as u64 {
+    if survey.rows < 2 {
         return refuse(format!(
-            "a fit needs at least 3 rows, and there are {}",
+            "a fit needs at least 2 rows, and there are {}",
             survey.rows
         ));
     }
@@ -110,7 +88,11 @@ pub(super) fn choose(spec: &Spec, survey: &Survey, warnings: &mut Vec<Warning>) 
             );
         }
         let whole = given.unwrap_or(range);
-        if range[1] - range[0] < SPARSE * (whole[1] - whole[0]) {
+        let width = |[low, high]: [f64; 2]| match spec.log_scaled.contains(name) {
+            true => (high / low).ln(),
+            false => high - low,
+        };
+        if width(range) < SPARSE * width(whole) {
             let [from, to] = whole.map(exact);
             warn(
                 WarningKind::SparseDomain,
@@ -122,27 +104,14 @@ pub(super) fn choose(spec: &Spec, survey: &Survey, warnings: &mut Vec<Warning>) 
         domain.push(whole);
     }
 
-    let (mut output_offset, mut output_scale) = (Vec::new(), Vec::new());
-    for (column, name) in (spec.inputs.len()..).zip(&spec.outputs) {
-        let values = || survey.sample_rows().map(|row| row[column]);
-        let (count, [low, high]) = (values().len() as f64, survey.ranges[column]);
-        let mean = low + values().map(|value| value - low).sum::<f64>() / count;
-        let spread = (values().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
-        output_offset.push(mean);
-        if steps([low, high]) < 1.0 {
-            warn(
-                WarningKind::ConstantOutput,
-                format!("the output `{name}` is constant (always {})", mean as f32),
+    for (name, &range) in spec.outputs.iter().zip(&survey.ranges[spec.inputs.len()..]) {
+        if steps(range) < 1.0 {
+            let message = format!(
+                "the output `{name}` is constant (always {})",
+                range[0] as f32
             );
-            output_scale.push(if mean == 0.0 { 1.0 } else { mean.abs() });
-        } else {
-            // The sample may have missed the few rows in which the output moves.
-            output_scale.push(spread.max(1e-3 * (high - low)));
+            warn(WarningKind::ConstantOutput, message);
         }
     }
-    Ok(Scaling {
-        domain,
-        output_offset,
-        output_scale,
-    })
+    Ok(domain)
 }

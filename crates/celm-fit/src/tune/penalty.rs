@@ -1,7 +1,7 @@
 //! The constraints as a penalty at probe points all over their regions.
 //!
 //! Neurons that are chosen for the data alone may leave no good read-out that also obeys the
-//! constraints where there is no data. The guide steers the choice; it guarantees nothing.
+//! constraints where there is no data. The penalty steers the choice; it guarantees nothing.
 
 use super::dense::{add_scaled, column, column_mut};
 use super::extent::Extent;
@@ -9,6 +9,7 @@ use super::features::{Derivative, features};
 use super::signs::{Monotone, Signs};
 use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 /// A multiple of an output's derivative, in scaled units.
@@ -27,6 +28,8 @@ pub(crate) struct SampledInequality {
     /// One row of scaled inputs for each probe.
     pub points: DMatrix<f64>,
     pub bounds: Vec<f64>,
+    /// The factor on the excess at each probe.
+    pub weights: Vec<f64>,
     /// Whether it applies on the whole domain.
     pub is_everywhere: bool,
 }
@@ -35,7 +38,7 @@ pub(crate) struct SampledInequality {
 #[derive(Clone, Debug)]
 pub(super) struct Block {
     pub outputs: Vec<usize>,
-    /// Scaled so that the sum of their squared excesses is the penalty for one row of data.
+    /// The sum of their squared, weighted excesses is the penalty for one row of data.
     limits: Vec<SampledInequality>,
 }
 
@@ -45,11 +48,6 @@ pub struct Penalty {
     pub(super) blocks: Vec<Block>,
     pub(super) signs: Signs,
 }
-
-/// How much more a mean squared excess counts than a mean squared error. A wrong slope over a
-/// short way gains the fit little, so slopes need less than values.
-const VALUE_STIFFNESS: f64 = 100.0;
-const SLOPE_STIFFNESS: f64 = 10.0;
 
 impl Penalty {
     pub(crate) fn new(outputs: usize, limits: Vec<SampledInequality>) -> Self {
@@ -72,11 +70,7 @@ impl Penalty {
                 outputs: (0..outputs)
                     .filter(|&output| leader[output] == label)
                     .collect(),
-                limits: limits
-                    .iter()
-                    .filter(concerns)
-                    .map(SampledInequality::weighted)
-                    .collect(),
+                limits: limits.iter().filter(concerns).cloned().collect(),
             }
         };
         let blocks = (0..outputs).map(block);
@@ -84,6 +78,19 @@ impl Penalty {
             blocks: blocks.filter(|block| !block.outputs.is_empty()).collect(),
             signs: Signs::default(),
         }
+    }
+
+    pub(crate) fn none(outputs: usize) -> Self {
+        Self::new(outputs, Vec::new())
+    }
+
+    /// The inputs of each derivative past the first that some inequality bounds.
+    pub(crate) fn higher_derivatives(&self) -> BTreeSet<&[usize]> {
+        let terms = self.limits().flat_map(|limit| &limit.terms);
+        terms
+            .map(|term| &term.along[..])
+            .filter(|along| along.len() > 1)
+            .collect()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -108,15 +115,15 @@ impl Penalty {
 
     /// The same requirements, with weights of fixed sign in place of the limits that those can meet.
     pub(super) fn signed(&self) -> Self {
-        let mut guide = self.clone();
-        for block in &mut guide.blocks {
+        let mut constraints = self.clone();
+        for block in &mut constraints.blocks {
             block.limits.retain(|limit| {
                 !limit
                     .as_monotone()
-                    .is_some_and(|monotone| guide.signs.admit(monotone))
+                    .is_some_and(|monotone| constraints.signs.admit(monotone))
             });
         }
-        guide
+        constraints
     }
 }
 
@@ -133,28 +140,6 @@ impl SampledInequality {
             direction: -term.factor.signum(),
             minimum: -bound / term.factor.abs(),
         })
-    }
-
-    fn weighted(&self) -> Self {
-        let size = self
-            .terms
-            .iter()
-            .map(|term| term.factor.abs())
-            .fold(0.0, f64::max);
-        let on_values = self.terms.iter().all(|term| term.along.is_empty());
-        let stiffness = if on_values {
-            VALUE_STIFFNESS
-        } else {
-            SLOPE_STIFFNESS
-        };
-        let weight = (stiffness / self.bounds.len() as f64).sqrt() / size;
-        let mut limit = self.clone();
-        limit
-            .terms
-            .iter_mut()
-            .for_each(|term| term.factor *= weight);
-        limit.bounds.iter_mut().for_each(|bound| *bound *= weight);
-        limit
     }
 }
 
@@ -176,8 +161,8 @@ impl Block {
     pub fn bounds(&self) -> Vec<f64> {
         self.limits
             .iter()
-            .flat_map(|limit| &limit.bounds)
-            .copied()
+            .flat_map(|limit| limit.bounds.iter().zip(&limit.weights))
+            .map(|(bound, weight)| bound * weight)
             .collect()
     }
 
@@ -200,6 +185,7 @@ impl Block {
                 terms: limit.terms.clone(),
                 points: limit.points.select_rows(&kept),
                 bounds: kept.iter().map(|&probe| limit.bounds[probe]).collect(),
+                weights: kept.iter().map(|&probe| limit.weights[probe]).collect(),
                 is_everywhere: false,
             }
         });
@@ -262,7 +248,7 @@ impl Block {
                 }
             }
         }
-        design
+        self.weigh(design)
     }
 
     /// The slopes of each probe's left side along each neuron's bias and weights, as measured in `extent`.
@@ -305,6 +291,22 @@ impl Block {
                 }
             }
         }
-        slopes
+        self.weigh(slopes)
+    }
+
+    fn weigh(&self, mut matrix: DMatrix<f64>) -> DMatrix<f64> {
+        let weights: Vec<f64> = self
+            .limits
+            .iter()
+            .flat_map(|limit| &limit.weights)
+            .copied()
+            .collect();
+        for index in 0..matrix.ncols() {
+            column_mut(&mut matrix, index)
+                .iter_mut()
+                .zip(&weights)
+                .for_each(|(entry, weight)| *entry *= weight);
+        }
+        matrix
     }
 }

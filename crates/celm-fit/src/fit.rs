@@ -1,0 +1,147 @@
+//! The steps from rows to a verdict: rank candidates, prove the best that can be, and refit for validation.
+
+use crate::basis::HiddenLayer;
+use crate::clock::{Clock, Phase};
+use crate::constrain::{self, Task};
+use crate::held_out::{self, FoldModels};
+use crate::method::{self, Fit};
+use crate::paper::Round;
+use crate::settings::Settings;
+use crate::short_list::{ShortList, Winner};
+use crate::tune::{Candidate, Folds, Layer, NormalEquations, Tuner};
+use crate::{probes, relax};
+use celm_base::error::Result;
+use celm_proof::model::Model;
+use celm_proof::outcome::Proof;
+use celm_proof::verify::OUT_OF_TIME;
+use rand::Rng;
+use std::time::Instant;
+
+/// Sums a layer over all the rows, where the folds hold only a sample of them.
+pub type SumEveryRow<'a> = &'a (dyn Fn(&HiddenLayer) -> Result<NormalEquations> + Sync);
+
+/// The model, and all that is needed to judge it.
+pub struct Fitted {
+    pub proof: Proof,
+    /// Proved if the verdict is a success; else the last candidate, unproved.
+    pub model: Model,
+    pub layer: Layer,
+    /// With the paper's method, its rounds.
+    pub rounds: Vec<Round>,
+    /// What the same settings give with no constraints.
+    pub unconstrained: Model,
+    pub folds: Vec<FoldModels>,
+    /// Refits on parts of the rows.
+    pub ensemble: Vec<Model>,
+    /// The factor by which the error exceeds that of the best candidate, which could not be proved.
+    pub forgone: f64,
+    /// The factor by which the last neurons that were allowed still lowered the error.
+    pub last_gain: f64,
+}
+
+pub fn fit(
+    settings: &Settings,
+    task: &Task,
+    folds: &Folds,
+    every_row: Option<SumEveryRow<'_>>,
+    clock: &mut Clock<'_>,
+    rng: &mut impl Rng,
+) -> Result<Fitted> {
+    let (rows, overrides) = (&folds.rows, method::overrides(settings));
+    let pool = &clock.time(Phase::HiddenLayer, || {
+        method::draw_pool(settings, rows, rng)
+    });
+    let tuner = &clock.time(Phase::Gram, || {
+        Tuner::new(folds, pool, overrides, task.deadline, rng)
+    });
+    let task = &Task {
+        centre: tuner.extent.middle.clone(),
+        ..task.clone()
+    };
+    let penalty = &probes::penalty(task, rows, &tuner.extent);
+    let shapes = &method::shape_neurons(settings, penalty, pool);
+    let ranking = clock.time(Phase::Selection, || tuner.rank(penalty, shapes.neurons()));
+    let [first, mut free_layer] = clock.time(Phase::Selection, || tuner.best_layers(&ranking));
+    let search_was_cut = Instant::now() >= task.deadline;
+
+    let fit = Fit {
+        settings,
+        task,
+        rows,
+        penalty,
+        shapes,
+    };
+    let list = ShortList {
+        fit,
+        tuner,
+        ranking: &ranking,
+        pool,
+        every_row,
+    };
+    let (winner, mut unnarrowed) = relax::prove(&list, &first, clock)?;
+    let Winner {
+        task,
+        mut enforced,
+        layer,
+        rounds,
+        simpler_than,
+        forgone,
+        error,
+    } = winner;
+    unnarrowed.deadline = task.deadline;
+
+    let fit = Fit {
+        task: &unnarrowed,
+        ..fit
+    };
+    let (folds, ensemble) = clock.time(Phase::Validation, || {
+        // The refits go the way that the model went.
+        let admits = |candidate: &Candidate| {
+            simpler_than
+                .iter()
+                .all(|other| candidate.is_simpler_than(other))
+        };
+        held_out::refit(
+            fit,
+            folds,
+            &layer,
+            error,
+            &tuner.blind_layers(&ranking, &admits),
+        )
+    })?;
+
+    let unconstrained = match task.constraints[..] {
+        [] => task.model(&layer.basis, &enforced.read_out)?,
+        _ => {
+            let sums = fit.free().sums(&mut free_layer);
+            let read_out = fit.free_read_out(&free_layer, &sums);
+            let model = task.model(&free_layer.basis, &read_out)?;
+            let breaches = constrain::breaches(&task, &model)?;
+            for (outcome, breach) in enforced.proof.constraints.iter_mut().zip(breaches) {
+                // A constraint also changes the fit by steering the choice of neurons.
+                *outcome.binding.get_or_insert(false) |= breach.is_some();
+                outcome.unconstrained = breach;
+            }
+            model
+        }
+    };
+    for (outcome, &by) in enforced.proof.constraints.iter_mut().zip(&task.relaxed_by) {
+        outcome.relaxed_by = by;
+    }
+    // Work that the clock cut short may have changed a choice or a reported error.
+    if (search_was_cut || Instant::now() >= task.deadline) && enforced.proof.verdict.is_success() {
+        constrain::give_up(&mut enforced.proof, OUT_OF_TIME);
+        enforced.model = task.model(&layer.basis, &enforced.read_out)?;
+    }
+    Ok(Fitted {
+        proof: enforced.proof,
+        model: enforced.model,
+        layer,
+        rounds,
+        unconstrained,
+        folds,
+        ensemble,
+        forgone,
+        last_gain: (0.5 * ranking.last_gain()).exp(),
+    })
+}

@@ -1,0 +1,196 @@
+//! The one way in which the cost of a proof is weighed: the real prover gets each of a few
+//! candidates in turn, with a budget, in the order of their loss. The last is a linear model.
+
+use crate::basis::HiddenLayer;
+use crate::clock::{Clock, Phase};
+use crate::constrain::{self, Budget, Enforced, Failure, Task};
+use crate::exchange::{exchange, turns};
+use crate::fit::SumEveryRow;
+use crate::method::Fit;
+use crate::paper::Round;
+use crate::tune::{Candidate, Layer, NormalEquations, Ranking, Tuner, pool, smallest_good};
+use celm_base::error::Result;
+use std::time::Instant;
+
+/// A proved model gives way only to a candidate whose loss is lower by this much.
+const WORTH_A_TRY: f64 = 0.1;
+/// How much worse than the simplest model a fit may be, for the sake of its margins.
+const MARGINS: f64 = 1.02;
+/// A scaled squared error below this is rounding.
+const NEGLIGIBLE: f64 = 1e-10;
+
+#[derive(Clone, Copy)]
+pub(crate) struct ShortList<'a> {
+    pub fit: Fit<'a>,
+    pub tuner: &'a Tuner<'a>,
+    pub ranking: &'a Ranking<'a>,
+    pub pool: &'a HiddenLayer,
+    pub every_row: Option<SumEveryRow<'a>>,
+}
+
+/// The candidate that was kept: a proved one, if there is any.
+pub(crate) struct Winner {
+    /// With the relaxations that were proved, and a deadline that leaves out the time for reading.
+    pub task: Task,
+    pub enforced: Enforced,
+    pub layer: Layer,
+    pub rounds: Vec<Round>,
+    /// The more complex candidates that were passed over for it.
+    pub simpler_than: Vec<Candidate>,
+    pub forgone: f64,
+    /// Its mean squared error in scaled units, with the prior's cost.
+    pub error: f64,
+}
+
+impl Winner {
+    pub fn is_proved(&self) -> bool {
+        self.enforced.proof.verdict.is_success()
+    }
+}
+
+impl ShortList<'_> {
+    /// `first` is the best candidate's layer.
+    pub fn prove(&self, task: &Task, first: &Layer, clock: &mut Clock<'_>) -> Result<Winner> {
+        let mut candidate = self.ranking.best();
+        let shaped = self.fit.shaped(first);
+        let (mut winner, mut excess) =
+            self.attempt(task, shaped.clone(), Budget::Share, true, clock)?;
+        if task.constraints.is_empty() || !self.fit.is_default() {
+            return Ok(winner);
+        }
+        for turn in 0..turns(self.fit) {
+            if winner.enforced.failure == Some(Failure::NoRoom) {
+                let layer = exchange(self.fit, &winner.task, self.pool, turn, &winner.layer)?;
+                (winner, excess) = self.attempt(&winner.task, layer, Budget::Share, true, clock)?;
+            }
+        }
+        let (best_loss, mut loss) = (candidate.loss, candidate.loss + excess);
+        let (mut tried, mut failure) = (Vec::new(), winner.enforced.failure);
+        while failure != Some(Failure::Final) && Instant::now() < winner.task.deadline {
+            tried.push((candidate, failure == Some(Failure::TooCostly)));
+            // A candidate much like one that was tried would fare the same. More neurons may make
+            // exact constraints cheaper, but not a proof.
+            let is_new = |each: &&Candidate| {
+                tried.iter().all(|(other, was_costly)| {
+                    each.is_simpler_than(other) || (!was_costly && 2 * each.size > 3 * other.size)
+                })
+            };
+            match smallest_good(self.ranking.candidates.iter().filter(is_new), None) {
+                Some(next) if next.loss < loss - WORTH_A_TRY => candidate = next,
+                _ => break,
+            }
+            let layer = clock.time(Phase::Selection, || {
+                self.tuner.realise(self.ranking, candidate)
+            });
+            let (other, excess) = self.attempt(
+                &winner.task,
+                self.fit.shaped(&layer),
+                Budget::Share,
+                false,
+                clock,
+            )?;
+            (winner.task.deadline, failure) = (other.task.deadline, other.enforced.failure);
+            if candidate.loss + excess < loss || (other.is_proved() && !winner.is_proved()) {
+                loss = candidate.loss + excess;
+                winner = Winner {
+                    simpler_than: tried
+                        .iter()
+                        .map(|(other, _)| *other)
+                        .filter(|other| candidate.is_simpler_than(other))
+                        .cloned()
+                        .collect(),
+                    forgone: (0.5 * (candidate.loss - best_loss)).exp(),
+                    ..other
+                };
+            }
+        }
+        if winner.enforced.failure == Some(Failure::TooCostly) {
+            (winner, _) = self.attempt(
+                &winner.task,
+                winner.layer.clone(),
+                Budget::AllTheTime,
+                true,
+                clock,
+            )?;
+        }
+        Ok(winner)
+    }
+
+    /// The winner's neurons under another task.
+    pub fn retry(&self, task: &Task, winner: &Winner, clock: &mut Clock<'_>) -> Result<Winner> {
+        let (again, _) =
+            self.attempt(task, winner.layer.clone(), Budget::FewRounds, false, clock)?;
+        Ok(Winner {
+            simpler_than: winner.simpler_than.clone(),
+            forgone: winner.forgone,
+            ..again
+        })
+    }
+
+    /// Fits and proves one layer. The number is what the exact constraints added to its loss:
+    /// infinite if it is unproved, or worse than the simplest model that obeys them.
+    fn attempt(
+        &self,
+        task: &Task,
+        mut layer: Layer,
+        budget: Budget,
+        explains: bool,
+        clock: &mut Clock<'_>,
+    ) -> Result<(Winner, f64)> {
+        let (mut task, start) = (task.clone(), Instant::now());
+        let sums = clock.time(Phase::Gram, || -> Result<_> {
+            let Some(every_row) = self.every_row else {
+                return Ok(self.fit.sums(&mut layer));
+            };
+            let sums = every_row(&layer.basis)?;
+            // The time limit is not for reading.
+            task.deadline += start.elapsed();
+            Ok(self.fit.completed(&mut layer, sums))
+        })?;
+        let fit = Fit {
+            task: &task,
+            ..self.fit
+        };
+        let pool = explains.then_some(self.pool);
+        let (enforced, rounds) =
+            clock.time(Phase::ReadOut, || fit.proved(&layer, &sums, budget, pool))?;
+        clock.transfer(enforced.proof_time, Phase::ReadOut, Phase::Proof);
+
+        let error = sums.mean_squared_error(&enforced.read_out) + NEGLIGIBLE;
+        let is_free = task.constraints.is_empty() || !fit.is_default();
+        let excess = if !enforced.proof.verdict.is_success() {
+            f64::INFINITY
+        } else if is_free {
+            0.0
+        } else if layer.basis.neurons() > fit.shapes.neurons()
+            && error > MARGINS * (simplest_error(fit, &layer, &sums)? + NEGLIGIBLE)
+        {
+            f64::INFINITY
+        } else {
+            (error / (layer.expected_error(&sums, fit.penalty) + NEGLIGIBLE))
+                .ln()
+                .max(0.0)
+        };
+        let winner = Winner {
+            enforced,
+            layer,
+            rounds,
+            simpler_than: Vec::new(),
+            forgone: 1.0,
+            error,
+            task,
+        };
+        Ok((winner, excess))
+    }
+}
+
+/// The error of the best linear model that obeys the constraints; infinite if none does.
+fn simplest_error(fit: Fit<'_>, layer: &Layer, sums: &NormalEquations) -> Result<f64> {
+    let line = pool::affine(layer.basis.inputs());
+    let sums = sums.select(&(0..line.features()).collect::<Vec<_>>());
+    let sampled = constrain::fit_sampled(fit.task, &line, &sums.problem(&line, layer.ridge))?;
+    Ok(match sampled.feasible {
+        true => sums.mean_squared_error(&sampled.read_out),
+        false => f64::INFINITY,
+    })
+}

@@ -1,0 +1,369 @@
+//! Sets up the search for some rows, and turns its candidates into layers.
+
+use super::extent::Extent;
+use super::folds::{FoldSet, Folds};
+use super::layer::Layer;
+use super::path::{ConstraintMode, GrowthPath, Neurons, SearchContext, Split, without_idle};
+use super::penalty::Penalty;
+use super::plan::{self, Overrides, Size};
+use super::prior::Prior;
+use super::rows::Rows;
+use super::search::{Candidate, smallest_good};
+use super::sums::{NormalEquations, bending};
+use super::table::Table;
+use crate::basis::HiddenLayer;
+use nalgebra::DMatrix;
+use rand::Rng;
+use rayon::prelude::*;
+use std::time::Instant;
+
+/// Refinement steps on all the rows, from the best network of the folds.
+const FINAL_STEPS: usize = 24;
+/// A fall in the loss, over the last step in size, that shows more neurons would help.
+const STILL_GAINING: f64 = 0.2;
+/// A scaled squared error that no swap of neurons is worth lowering.
+const CLOSE_ENOUGH: f64 = 1e-8;
+/// By this much loss, constraints have held growth back.
+const FALLEN_BEHIND: f64 = 0.1;
+/// Beside many rows: the sag, in output spreads, that has to earn its place by dividing the
+/// squared error by e. The repeats at a level say much about that level and nothing about the gap.
+const COSTLY_SAG: f64 = 0.025;
+
+pub(crate) struct Tuner<'a> {
+    folds: Option<&'a Folds>,
+    pool: &'a HiddenLayer,
+    overrides: Overrides,
+    deadline: Instant,
+    pub extent: Extent,
+    prior: Prior,
+    /// Known for a table, which needs no validation.
+    noise: Option<f64>,
+    /// All the rows, and the splits that validate.
+    whole: Split,
+    splits: Vec<Split>,
+}
+
+/// The candidates for one set of constraints.
+pub(crate) struct Ranking<'a> {
+    context: SearchContext<'a>,
+    reserved: usize,
+    pub candidates: Vec<Candidate>,
+    /// The search with no constraints in view, if there are any.
+    free: Option<Box<Self>>,
+}
+
+impl<'a> Tuner<'a> {
+    pub fn new(
+        folds: &'a Folds,
+        pool: &'a HiddenLayer,
+        overrides: Overrides,
+        deadline: Instant,
+        rng: &mut impl Rng,
+    ) -> Self {
+        // Whoever sets the ridge, or keeps the whole pool, asks for plain ridge regression.
+        let is_plain = overrides.ridge.is_some() || overrides.size == Size::All;
+        if folds.count() < Folds::FEWEST || (!is_plain && Table::suits(&folds.rows)) {
+            return Self {
+                folds: Some(folds),
+                ..Self::for_table(&folds.rows, pool, overrides, deadline)
+            };
+        }
+        let (sample, held) = plan::splits(folds, pool, overrides, rng);
+        let parts = sample.parts();
+        let sums = NormalEquations::of_each(pool, &parts);
+        let mut prior = match is_plain {
+            true => Prior::none(pool.inputs()),
+            false => Prior::across_wide_gaps(&folds.rows),
+        };
+        let mut bending = bending(pool, &prior);
+        if prior.len() > 0 {
+            let strength =
+                noise(pool, &NormalEquations::total(&sums), &bending) / COSTLY_SAG.powi(2);
+            prior = prior.times(strength);
+            bending *= strength;
+        }
+        let split = |rows: Rows, held: FoldSet| {
+            let (inside, outside): (Vec<_>, Vec<_>) =
+                (0..parts.len()).partition(|&fold| held.contains(fold));
+            let fold = |fold: usize| (fold, parts[fold].clone(), sums[fold].clone());
+            Split {
+                rows,
+                sums: NormalEquations::total(outside.iter().map(|&fold| &sums[fold]))
+                    .with(&bending),
+                held: inside.into_iter().map(fold).collect(),
+            }
+        };
+        Self {
+            whole: split(folds.rows.clone(), FoldSet::NONE),
+            splits: held
+                .par_iter()
+                .map(|&held| split(sample.without(held), held))
+                .collect(),
+            folds: Some(folds),
+            pool,
+            overrides,
+            deadline,
+            extent: Extent::of(&folds.rows),
+            prior,
+            noise: None,
+        }
+    }
+
+    fn for_table(
+        rows: &Rows,
+        pool: &'a HiddenLayer,
+        overrides: Overrides,
+        deadline: Instant,
+    ) -> Self {
+        let Table { rows, noise, prior } = Table::new(rows);
+        Self {
+            folds: None,
+            pool,
+            overrides,
+            deadline,
+            extent: Extent::of(&rows),
+            whole: Split {
+                sums: NormalEquations::with_prior(pool, &rows, &prior),
+                rows,
+                held: Vec::new(),
+            },
+            splits: Vec::new(),
+            prior,
+            noise: Some(noise),
+        }
+    }
+
+    fn validating(&self) -> &[Split] {
+        match self.noise {
+            Some(_) => std::slice::from_ref(&self.whole),
+            None => &self.splits,
+        }
+    }
+
+    /// The search, with `reserved` neurons left for the caller to add.
+    pub fn rank(&self, penalty: &Penalty, reserved: usize) -> Ranking<'_> {
+        let (splits, none) = (
+            self.validating(),
+            &Penalty::none(self.whole.rows.outputs.ncols()),
+        );
+        let context = |penalty: &Penalty, reserved| SearchContext {
+            pool: self.pool,
+            penalties: [none.clone(), penalty.clone(), penalty.signed()],
+            extent: &self.extent,
+            prior: &self.prior,
+            noise: self.noise,
+            overrides: self.overrides,
+            sizes: self.overrides.sizes(self.pool, reserved),
+            deadline: self.deadline,
+        };
+        let plain = &context(none, 0).plain(splits);
+        let search = |penalty, reserved| {
+            let context = context(penalty, reserved);
+            Ranking {
+                candidates: context.candidates(splits, plain),
+                context,
+                reserved,
+                free: None,
+            }
+        };
+        if penalty.is_empty() {
+            return search(none, 0);
+        }
+        let (mut ranking, free) = rayon::join(|| search(penalty, reserved), || search(none, 0));
+        if self.overrides.refines(self.pool)
+            && free.best().loss < ranking.best().loss - FALLEN_BEHIND
+        {
+            ranking
+                .candidates
+                .push(ranking.context.adopted(splits, free.best()));
+        }
+        Ranking {
+            free: Some(Box::new(free)),
+            ..ranking
+        }
+    }
+
+    /// The best layer, and the best with no constraints in view.
+    pub fn best_layers(&self, ranking: &Ranking<'_>) -> [Layer; 2] {
+        Self::both(ranking, |ranking, is_free| match is_free {
+            true => self.realise_with(ranking, ranking.best(), 0),
+            false => self.realise(ranking, ranking.best()),
+        })
+    }
+
+    /// The layers that `make` gives for a ranking, and then for its free one, which it is told.
+    fn both(
+        ranking: &Ranking<'_>,
+        make: impl Fn(&Ranking<'_>, bool) -> Layer + Sync,
+    ) -> [Layer; 2] {
+        let free = || ranking.free.as_deref().map(|free| make(free, true));
+        let (own, free) = rayon::join(|| make(ranking, false), free);
+        [own.clone(), free.unwrap_or(own)]
+    }
+
+    /// The layer that a candidate stands for, on all the rows.
+    pub fn realise(&self, ranking: &Ranking<'_>, candidate: &Candidate) -> Layer {
+        self.realise_with(
+            ranking,
+            candidate,
+            plan::swaps(&self.whole.rows, candidate.size),
+        )
+    }
+
+    /// A layer that serves only for comparison needs no `swaps`.
+    fn realise_with(&self, ranking: &Ranking<'_>, candidate: &Candidate, swaps: usize) -> Layer {
+        let (context, method) = (&ranking.context, candidate.method);
+        let refiner = context.refiner(&self.whole.rows, method.mode);
+        let mut network = if method.neurons == Neurons::Refined {
+            // The folds' networks serve as so many starts, of which the best goes on.
+            let scored = candidate.steps.iter().map(|start| {
+                (
+                    refiner
+                        .solve(&start.network, &start.network.basis, None)
+                        .loss(),
+                    &start.network,
+                )
+            });
+            let best = scored.min_by(|a, b| a.0.total_cmp(&b.0));
+            let mut network = best.expect("there is always a split").1.clone();
+            refiner.refine(&mut network, FINAL_STEPS, None);
+            // Where the cap on neurons limits the fit, each of them has to count.
+            let is_capped = ranking.last_gain() > STILL_GAINING
+                && candidate.loss > CLOSE_ENOUGH.ln()
+                && context.sizes.last() == Some(&candidate.size);
+            let rounds = if is_capped && !candidate.is_signed() {
+                swaps
+            } else {
+                0
+            };
+            GrowthPath::new(method, &self.whole).swap(network, rounds, context)
+        } else {
+            let mut path = GrowthPath::new(method, &self.whole);
+            let sizes = context.sizes.iter().filter(|&&size| size <= candidate.size);
+            let last = sizes.map(|&size| path.grow(size, context)).last();
+            last.expect("growth starts from no neurons").network
+        };
+        if candidate.is_signed() && self.overrides.size == Size::Auto {
+            let read_out = refiner.solve(&network, &network.basis, None).read_out;
+            network.basis = without_idle(&network.basis, &read_out).0;
+        }
+        self.layer(candidate, network.basis, network.ridge)
+    }
+
+    fn layer(&self, candidate: &Candidate, basis: HiddenLayer, ridge: f64) -> Layer {
+        Layer {
+            refined: candidate.method.neurons == Neurons::Refined && basis.neurons() > 0,
+            signed: candidate.is_signed(),
+            prior: self.prior.clone(),
+            centre: self.extent.middle.clone(),
+            basis,
+            ridge,
+        }
+    }
+
+    /// For each validating fold, layers that it neither fitted nor chose, as [`Self::best_layers`]
+    /// gives them, and the folds that they never saw. The first is of the candidates that `admits`.
+    pub fn blind_layers(
+        &self,
+        ranking: &Ranking<'_>,
+        admits: &(dyn Fn(&Candidate) -> bool + Sync),
+    ) -> Vec<(usize, FoldSet, [Layer; 2])> {
+        let choose = |ranking: &Ranking<'_>, is_free: bool, unseen| {
+            let admitted = ranking
+                .eligible()
+                .filter(|candidate| is_free || admits(candidate));
+            let simplest = ranking
+                .candidates
+                .iter()
+                .filter(|candidate| candidate.size == 0);
+            let chosen =
+                smallest_good(admitted, unseen).or_else(|| smallest_good(simplest, unseen));
+            chosen.expect("some candidate has no neurons").clone()
+        };
+        if let (Some(folds), Some(_)) = (self.folds, self.noise) {
+            let without = |fold: usize| {
+                let held = FoldSet::NONE.with(fold);
+                let tuner = Self::for_table(
+                    &folds.without(held),
+                    self.pool,
+                    self.overrides,
+                    self.deadline,
+                );
+                let again = tuner.rank(
+                    ranking.context.penalty(ConstraintMode::Probes),
+                    ranking.reserved,
+                );
+                (
+                    fold,
+                    held,
+                    Self::both(&again, |again, is_free| {
+                        tuner.realise_with(again, &choose(again, is_free, None), 0)
+                    }),
+                )
+            };
+            let count = if folds.count() < Folds::FEWEST {
+                0
+            } else {
+                folds.count()
+            };
+            return (0..count)
+                .into_par_iter()
+                .with_max_len(1)
+                .map(without)
+                .collect();
+        }
+        let mut layers = Vec::new();
+        for (place, split) in self.splits.iter().enumerate() {
+            let held = split
+                .held
+                .iter()
+                .fold(FoldSet::NONE, |set, (fold, ..)| set.with(*fold));
+            layers.extend(split.held.iter().map(|&(fold, ..)| {
+                let layer = |ranking: &Ranking<'_>, is_free| {
+                    let chosen = choose(ranking, is_free, Some(fold));
+                    let network = chosen.steps[place].network.clone();
+                    self.layer(&chosen, network.basis, network.ridge)
+                };
+                (fold, held, Self::both(ranking, layer))
+            }));
+        }
+        layers
+    }
+}
+
+impl Ranking<'_> {
+    /// The candidates of the size that was asked for.
+    pub fn eligible(&self) -> impl Iterator<Item = &Candidate> {
+        let largest = self.candidates.iter().map(|each| each.size).max();
+        let is_auto = self.context.overrides.size == Size::Auto;
+        self.candidates
+            .iter()
+            .filter(move |each| is_auto || Some(each.size) == largest)
+    }
+
+    pub fn best(&self) -> &Candidate {
+        smallest_good(self.eligible(), None).expect("some method is always tried")
+    }
+
+    /// How much the loss still fell as the size reached its limit; zero if the best is smaller.
+    pub fn last_gain(&self) -> f64 {
+        let best = self.best();
+        let smaller = self.candidates.iter().filter(|each| each.size < best.size);
+        let is_largest = self.context.sizes.last() == Some(&best.size);
+        smallest_good(smaller, None)
+            .filter(|_| is_largest)
+            .map_or(0.0, |next| next.loss - best.loss)
+    }
+}
+
+/// The error of the whole pool under a prior that is as strong as that error makes it. The search
+/// starts from a linear fit's error, so that it settles on the smooth answer and not on a staircase.
+fn noise(pool: &HiddenLayer, sums: &NormalEquations, bending: &DMatrix<f64>) -> f64 {
+    const RIDGE: f64 = 1e-2;
+    let line = sums.select(&(0..pool.first_neuron()).collect::<Vec<_>>());
+    let start = line.mean_squared_error(&line.solve(&line.penalty(pool.first_neuron(), 0.0)));
+    (0..4).fold(start, |noise, _| {
+        let firm = sums.clone().with(&(bending * noise / COSTLY_SAG.powi(2)));
+        sums.mean_squared_error(&firm.solve(&sums.penalty(pool.first_neuron(), RIDGE * noise)))
+    })
+}

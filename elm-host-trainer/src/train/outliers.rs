@@ -1,0 +1,92 @@
+//! Names the rows that lie far from the rest.
+
+use super::coordinates::Coordinates;
+use super::errors::predictions;
+use super::survey::Survey;
+use super::{Warning, WarningKind};
+use crate::spec::{Loss, Spec};
+use celm_base::error::Result;
+use celm_base::number::counted;
+use celm_fit::outliers::{centre_and_spread, spikes};
+use celm_proof::model::Model;
+use std::collections::BTreeSet;
+
+/// An outlier's residual is this many times the usual one, and this share of the output's spread.
+const FAR: f64 = 8.0;
+const SIZEABLE: f64 = 0.1;
+/// Residuals in a larger share of the rows than this are a misfit, and no outliers.
+const MOST: f64 = 0.1;
+const LINES_IN_THE_MESSAGE: usize = 8;
+
+pub(super) fn outliers(
+    spec: &Spec,
+    survey: &Survey,
+    coordinates: &Coordinates,
+    model: &Model,
+) -> Result<Option<Warning>> {
+    // A code for "no reading" is an extreme, so this finds it even outside a long file's sample.
+    let extremes = survey.extremes.iter().filter(|_| !survey.is_complete());
+    let rows = survey.lines.iter().copied().zip(survey.sample_rows());
+    let (lines, rows): (Vec<u64>, Vec<&[f64]>) = rows
+        .chain(extremes.map(|(line, row)| (*line, &row[..])))
+        .unzip();
+    let (scaled, kept) = coordinates.rows(&rows);
+    let is_robust = spec.model.loss == Loss::Robust;
+    let mut found: BTreeSet<usize> = (0..rows.len())
+        .filter(|row| kept.binary_search(row).is_err())
+        .collect();
+    if !is_robust {
+        let (predicted, outputs) = (predictions(model, &rows)?, spec.outputs.len());
+        for output in 0..outputs {
+            let residual = |row: usize| {
+                scaled.weights[row].sqrt()
+                    * coordinates.residual(output, rows[row], predicted[row * outputs + output])
+            };
+            let residuals: Vec<f64> = (0..rows.len()).map(residual).collect();
+            let (centre, noise) = centre_and_spread(&residuals);
+            let limit = (FAR * noise).max(SIZEABLE);
+            let far: Vec<_> = (0..rows.len())
+                .filter(|&row| (residuals[row] - centre).abs() > limit)
+                .collect();
+            if far.len() as f64 <= MOST * rows.len() as f64 {
+                found.extend(far);
+            }
+        }
+        found.extend(spikes(&scaled));
+    }
+    let lines: BTreeSet<u64> = found.into_iter().map(|row| lines[row]).collect();
+    if lines.is_empty() {
+        return Ok(None);
+    }
+    let shown: Vec<_> = lines
+        .iter()
+        .take(LINES_IN_THE_MESSAGE)
+        .map(u64::to_string)
+        .collect();
+    let message = format!(
+        "{} has {}{} far from the rest: line{} {}{}. {}",
+        survey.summary.source,
+        if survey.is_complete() {
+            ""
+        } else {
+            "at least "
+        },
+        counted(lines.len(), "row"),
+        if lines.len() == 1 { "" } else { "s" },
+        shown.join(", "),
+        if lines.len() > shown.len() {
+            " and more"
+        } else {
+            ""
+        },
+        match is_robust {
+            true => "The robust loss leaves such rows out of the fit and of the reported errors",
+            false =>
+                "Every row was fitted. If these are faulty readings, remove them, or set `loss = \"robust\"` under [model]",
+        }
+    );
+    Ok(Some(Warning {
+        lines: lines.into_iter().collect(),
+        ..Warning::new(WarningKind::Outliers, message)
+    }))
+}
