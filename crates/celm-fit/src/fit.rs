@@ -1,14 +1,14 @@
 //! The steps from rows to a verdict: rank candidates, prove the best that can be, and refit for validation.
 
-use crate::basis::HiddenLayer;
 use crate::clock::{Clock, Phase};
 use crate::constrain::{self, Task};
 use crate::held_out::{self, FoldModels};
 use crate::method::{self, Fit};
 use crate::paper::Round;
 use crate::settings::Settings;
+pub use crate::short_list::SumEveryRow;
 use crate::short_list::{ShortList, Winner};
-use crate::tune::{Candidate, Folds, Layer, NormalEquations, Tuner};
+use crate::tune::{Candidate, Folds, Layer, MOST_KEPT, Size, Tuner};
 use crate::{probes, relax};
 use celm_base::error::Result;
 use celm_proof::model::Model;
@@ -16,9 +16,6 @@ use celm_proof::outcome::Proof;
 use celm_proof::verify::OUT_OF_TIME;
 use rand::Rng;
 use std::time::Instant;
-
-/// Sums a layer over all the rows, where the folds hold only a sample of them.
-pub type SumEveryRow<'a> = &'a (dyn Fn(&HiddenLayer) -> Result<NormalEquations> + Sync);
 
 /// The model, and all that is needed to judge it.
 pub struct Fitted {
@@ -30,12 +27,14 @@ pub struct Fitted {
     pub rounds: Vec<Round>,
     /// What the same settings give with no constraints.
     pub unconstrained: Model,
+    /// For each constraint, by how much that fit violates it at the rows, in output spreads.
+    pub violations: Vec<f64>,
     pub folds: Vec<FoldModels>,
     /// Refits on parts of the rows.
     pub ensemble: Vec<Model>,
     /// The factor by which the error exceeds that of the best candidate, which could not be proved.
     pub forgone: f64,
-    /// The factor by which the last neurons that were allowed still lowered the error.
+    /// The factor by which the last neurons under the default cap still lowered the error.
     pub last_gain: f64,
 }
 
@@ -87,6 +86,7 @@ pub fn fit(
         simpler_than,
         forgone,
         error,
+        ..
     } = winner;
     unnarrowed.deadline = task.deadline;
 
@@ -106,7 +106,7 @@ pub fn fit(
             folds,
             &layer,
             error,
-            &tuner.blind_layers(&ranking, &admits),
+            &tuner.blind_layers(&ranking, &admits, task.deadline),
         )
     })?;
 
@@ -133,7 +133,9 @@ pub fn fit(
         constrain::give_up(&mut enforced.proof, OUT_OF_TIME);
         enforced.model = task.model(&layer.basis, &enforced.read_out)?;
     }
+    let is_capped = overrides.size == Size::Auto && layer.basis.neurons() == MOST_KEPT;
     Ok(Fitted {
+        violations: constrain::violations_at(&task, &unconstrained, &rows.inputs)?,
         proof: enforced.proof,
         model: enforced.model,
         layer,
@@ -142,6 +144,10 @@ pub fn fit(
         folds,
         ensemble,
         forgone,
-        last_gain: (0.5 * ranking.last_gain()).exp(),
+        last_gain: if is_capped {
+            (0.5 * ranking.last_gain()).exp()
+        } else {
+            1.0
+        },
     })
 }

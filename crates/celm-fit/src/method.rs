@@ -38,6 +38,7 @@ pub(crate) fn overrides(Settings { model, .. }: &Settings) -> Overrides {
         size,
         refine,
         ridge,
+        has_prior: (model.solver, model.method) == (Solver::Qp, Method::Default),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use crate::pilot::Pilot;
 use crate::tune::Rows;
+use celm_base::number::extent;
 use nalgebra::DMatrix;
 use rand::Rng;
 use std::time::Instant;
@@ -12,6 +13,7 @@ const MOST_ROWS_FOR_SPIKES: usize = 1000;
 /// data a steep function does so too.
 const SPIKE: f64 = 3.0;
 const SPIKE_AT_AN_EDGE: f64 = 10.0;
+const LONGEST_RUN: usize = 6;
 /// Tukey's cut-off, in standard deviations of the noise: it keeps 95% of least squares' efficiency.
 const CUT_OFF: f64 = 4.685;
 /// No residual below this share of an output's spread is an outlier, however clean the rest are.
@@ -37,49 +39,62 @@ pub fn centre_and_spread(values: &[f64]) -> (f64, f64) {
 /// The rows that stand far out from their nearest neighbours. A fit to few rows may follow these.
 pub fn spikes(rows: &Rows) -> Vec<usize> {
     let (count, inputs) = rows.inputs.shape();
-    let neighbours = 2 * inputs + 2;
+    // Dropouts come in runs, so the most extreme neighbours on each side are set aside.
+    let trimmed = (count / 25).min(LONGEST_RUN - 1);
+    let neighbours = 2 * (inputs + 1 + trimmed);
     if !(2 * neighbours..=MOST_ROWS_FOR_SPIKES).contains(&count) {
         return Vec::new();
     }
     let points = rows.inputs.transpose();
-    let nearest = |row: usize| {
-        let others = (0..count).filter(|&other| other != row);
-        let mut others: Vec<_> = others
-            .map(|other| {
-                (
-                    points.column(row).metric_distance(&points.column(other)),
-                    other,
-                )
-            })
+    // A row's neighbours, and whether enough of them lie on each side of it.
+    let surroundings = |row: usize| {
+        let distance = |other| {
+            (
+                points.column(row).metric_distance(&points.column(other)),
+                other,
+            )
+        };
+        let mut others: Vec<_> = (0..count)
+            .filter(|&other| other != row)
+            .map(distance)
             .collect();
         others.select_nth_unstable_by(neighbours, |a, b| a.0.total_cmp(&b.0));
-        others[..neighbours]
+        let near: Vec<usize> = others[..neighbours]
             .iter()
             .map(|&(_, other)| other)
-            .collect()
+            .collect();
+        let is_inside = (0..inputs).all(|input| {
+            let below = near
+                .iter()
+                .filter(|&&other| points[(input, other)] < points[(input, row)]);
+            (trimmed + 1..neighbours - trimmed).contains(&below.count())
+        });
+        (near, is_inside)
     };
-    let nearest: Vec<Vec<usize>> = (0..count).map(nearest).collect();
-    let ends: Vec<_> = rows
-        .inputs
-        .column_iter()
-        .map(|input| [input.min(), input.max()])
-        .collect();
+    let surroundings: Vec<_> = (0..count).map(surroundings).collect();
     let mut found = Vec::new();
     for values in rows.outputs.column_iter() {
-        let around = nearest.iter().map(|near| values.select_rows(near));
-        let ranges: Vec<_> = around.map(|around| (around.min(), around.max())).collect();
-        let usual = median(ranges.iter().map(|(low, high)| high - low).collect());
-        let usual = usual.max(HARMLESS * values.variance().sqrt());
+        let range = |(near, is_inside): &(Vec<usize>, bool)| {
+            let mut around: Vec<f64> = near.iter().map(|&other| values[other]).collect();
+            around.sort_by(f64::total_cmp);
+            let aside = if *is_inside { trimmed } else { 0 };
+            (
+                around[aside],
+                around[neighbours - 1 - aside],
+                around[neighbours - 1] - around[0],
+            )
+        };
+        let ranges: Vec<_> = surroundings.iter().map(range).collect();
+        let usual = median(ranges.iter().map(|(.., whole)| *whole).collect());
+        let [low, high] = extent(ranges.iter().map(|(low, high, _)| 0.5 * (low + high)));
+        let spread = Some(centre_and_spread(values.as_slice()).1).filter(|&spread| spread > 0.0);
+        let usual = usual.max(HARMLESS * spread.unwrap_or(high - low));
         found.extend((0..count).filter(|&row| {
-            let (low, high) = ranges[row];
-            let is_at_an_edge = ends
-                .iter()
-                .zip(points.column(row))
-                .any(|(ends, x)| ends.contains(x));
-            let limit = if is_at_an_edge {
-                SPIKE_AT_AN_EDGE
-            } else {
+            let (low, high, _) = ranges[row];
+            let limit = if surroundings[row].1 {
                 SPIKE
+            } else {
+                SPIKE_AT_AN_EDGE
             };
             (low - values[row]).max(values[row] - high) > limit * (high - low).max(usual)
         }));
@@ -105,7 +120,11 @@ impl Robust {
             };
             for _ in 0..READ_OUTS {
                 robust.measure(rows);
-                weights = robust.weights(rows);
+                let renewed = robust.weights(rows);
+                // Several outputs could drop every row between them.
+                if renewed.iter().any(|&weight| weight > 0.0) {
+                    weights = renewed;
+                }
                 robust.pilot.refit(&rows.reweighted(&weights));
             }
             robust.measure(rows);

@@ -21,6 +21,23 @@ impl Pilot {
         Self::from_pool(rows, &pool, Overrides::NONE, deadline, rng)
     }
 
+    /// For a comparison that must not take long: with many inputs, the neurons are not refined.
+    pub fn quick(rows: &Rows, deadline: Instant, rng: &mut impl Rng) -> Self {
+        const FEW_INPUTS: usize = 2;
+        let pool = pool::draw(rows, ModelSettings::default().neurons, rng);
+        let refine = (pool.inputs() > FEW_INPUTS).then_some(false);
+        Self::from_pool(
+            rows,
+            &pool,
+            Overrides {
+                refine,
+                ..Overrides::NONE
+            },
+            deadline,
+            rng,
+        )
+    }
+
     pub(crate) fn from_pool(
         rows: &Rows,
         pool: &HiddenLayer,
@@ -38,7 +55,7 @@ impl Pilot {
         let tuner = Tuner::new(&folds, pool, overrides, deadline, rng);
         let ranking = tuner.rank(&Penalty::none(rows.outputs.ncols()), 0);
         let mut pilot = Self {
-            layer: tuner.realise(&ranking, ranking.best()),
+            layer: tuner.realise(&ranking, ranking.best(), deadline),
             read_out: DMatrix::zeros(0, 0),
             spreads,
         };

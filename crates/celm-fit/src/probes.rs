@@ -2,7 +2,7 @@
 
 use crate::basis::{Scaling, snap};
 use crate::constrain::Task;
-use crate::tune::{Extent, Penalty, Rows, SampledInequality, Term};
+use crate::tune::{Extent, Penalty, Rows, STIFF, SampledInequality, Term};
 use celm_proof::constraint::{Inequality, Linear, Quantity, Region};
 use nalgebra::{DMatrix, DVector};
 use num_rational::BigRational;
@@ -18,10 +18,9 @@ const FEWEST_PROBES: usize = 32;
 const MOST_SIGNS: usize = 16;
 /// A bound this many spreads away, and ten times more for each derivative, cannot shape the fit.
 const OUT_OF_REACH: f64 = 100.0;
-/// How much more an excess counts than an error of the same size: on a value, and at most on a
-/// derivative. A derivative's counts over this many times the width of the steepest useful neuron.
+/// How much more an excess on a value counts than an error of the same size.
 const VALUE_WEIGHT: f64 = 10.0;
-const MOST_DERIVATIVE_WEIGHT: f64 = 3.0;
+/// An excess on a derivative counts over this many times the width of the steepest useful neuron.
 const FEATURES_IN_REACH: f64 = 30.0;
 /// Passes of projection onto a region's faces.
 const PROJECTIONS: usize = 40;
@@ -111,7 +110,7 @@ impl Form {
                 _ => lengths
                     .fold(f64::INFINITY, f64::min)
                     .powi(order as i32)
-                    .min(MOST_DERIVATIVE_WEIGHT),
+                    .min(STIFF),
             };
             weight / (points.nrows() as f64).sqrt()
         };

@@ -58,7 +58,12 @@ pub(crate) fn prove(
     }
     let widest = widest(&task);
     let Some(relaxed_by) = touching(&task, &widest)? else {
-        // The constraints conflict, which the fit goes on to certify.
+        // The constraints conflict, which the fit goes on to certify. An equality needs some width.
+        let pairs = task.constraints.iter().zip(&widest);
+        let least = pairs.map(|(each, widest)| {
+            f64::from(each.is_exact_equality()) * rounded(NARROWEST * widest, 1)
+        });
+        task.relax(least.collect());
         return Ok(with_task(list.prove(&task, first, clock)?));
     };
     task.relax(relaxed_by.clone());

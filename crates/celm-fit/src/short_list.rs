@@ -5,19 +5,22 @@ use crate::basis::HiddenLayer;
 use crate::clock::{Clock, Phase};
 use crate::constrain::{self, Budget, Enforced, Failure, Task};
 use crate::exchange::{exchange, turns};
-use crate::fit::SumEveryRow;
 use crate::method::Fit;
 use crate::paper::Round;
 use crate::tune::{Candidate, Layer, NormalEquations, Ranking, Tuner, pool, smallest_good};
 use celm_base::error::Result;
 use std::time::Instant;
 
+const FIRST: Budget = Budget::Share { failures: 0 };
 /// A proved model gives way only to a candidate whose loss is lower by this much.
 const WORTH_A_TRY: f64 = 0.1;
 /// How much worse than the simplest model a fit may be, for the sake of its margins.
 const MARGINS: f64 = 1.02;
 /// A scaled squared error below this is rounding.
 const NEGLIGIBLE: f64 = 1e-10;
+
+/// Sums a layer over all the rows, where the folds hold only a sample of them.
+pub type SumEveryRow<'a> = &'a (dyn Fn(&HiddenLayer) -> Result<NormalEquations> + Sync);
 
 #[derive(Clone, Copy)]
 pub(crate) struct ShortList<'a> {
@@ -40,6 +43,7 @@ pub(crate) struct Winner {
     pub forgone: f64,
     /// Its mean squared error in scaled units, with the prior's cost.
     pub error: f64,
+    sums: NormalEquations,
 }
 
 impl Winner {
@@ -52,16 +56,15 @@ impl ShortList<'_> {
     /// `first` is the best candidate's layer.
     pub fn prove(&self, task: &Task, first: &Layer, clock: &mut Clock<'_>) -> Result<Winner> {
         let mut candidate = self.ranking.best();
-        let shaped = self.fit.shaped(first);
         let (mut winner, mut excess) =
-            self.attempt(task, shaped.clone(), Budget::Share, true, clock)?;
+            self.attempt(task, self.fit.shaped(first), FIRST, true, clock)?;
         if task.constraints.is_empty() || !self.fit.is_default() {
             return Ok(winner);
         }
         for turn in 0..turns(self.fit) {
             if winner.enforced.failure == Some(Failure::NoRoom) {
                 let layer = exchange(self.fit, &winner.task, self.pool, turn, &winner.layer)?;
-                (winner, excess) = self.attempt(&winner.task, layer, Budget::Share, true, clock)?;
+                (winner, excess) = self.attempt(&winner.task, layer, FIRST, true, clock)?;
             }
         }
         let (best_loss, mut loss) = (candidate.loss, candidate.loss + excess);
@@ -75,17 +78,24 @@ impl ShortList<'_> {
                     each.is_simpler_than(other) || (!was_costly && 2 * each.size > 3 * other.size)
                 })
             };
-            match smallest_good(self.ranking.candidates.iter().filter(is_new), None) {
+            // Only a failure overrules the size that was asked for.
+            let offered: Vec<_> = match loss.is_finite() {
+                true => self.ranking.eligible().collect(),
+                false => self.ranking.candidates.iter().collect(),
+            };
+            match smallest_good(offered.into_iter().filter(is_new), None) {
                 Some(next) if next.loss < loss - WORTH_A_TRY => candidate = next,
                 _ => break,
             }
             let layer = clock.time(Phase::Selection, || {
-                self.tuner.realise(self.ranking, candidate)
+                self.tuner
+                    .realise(self.ranking, candidate, winner.task.deadline)
             });
+            let failures = tried.iter().filter(|(_, was_costly)| *was_costly).count() as i32;
             let (other, excess) = self.attempt(
                 &winner.task,
                 self.fit.shaped(&layer),
-                Budget::Share,
+                Budget::Share { failures },
                 false,
                 clock,
             )?;
@@ -118,8 +128,9 @@ impl ShortList<'_> {
 
     /// The winner's neurons under another task.
     pub fn retry(&self, task: &Task, winner: &Winner, clock: &mut Clock<'_>) -> Result<Winner> {
+        let (layer, sums) = (winner.layer.clone(), winner.sums.clone());
         let (again, _) =
-            self.attempt(task, winner.layer.clone(), Budget::FewRounds, false, clock)?;
+            self.attempt_on(task.clone(), (layer, sums), Budget::FewRounds, false, clock)?;
         Ok(Winner {
             simpler_than: winner.simpler_than.clone(),
             forgone: winner.forgone,
@@ -147,6 +158,17 @@ impl ShortList<'_> {
             task.deadline += start.elapsed();
             Ok(self.fit.completed(&mut layer, sums))
         })?;
+        self.attempt_on(task, (layer, sums), budget, explains, clock)
+    }
+
+    fn attempt_on(
+        &self,
+        task: Task,
+        (layer, sums): (Layer, NormalEquations),
+        budget: Budget,
+        explains: bool,
+        clock: &mut Clock<'_>,
+    ) -> Result<(Winner, f64)> {
         let fit = Fit {
             task: &task,
             ..self.fit
@@ -179,6 +201,7 @@ impl ShortList<'_> {
             forgone: 1.0,
             error,
             task,
+            sums,
         };
         Ok((winner, excess))
     }

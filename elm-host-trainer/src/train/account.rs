@@ -4,12 +4,14 @@ use super::{OutputErrors, Warning, WarningKind};
 use celm_base::number::{about, extent, percent};
 use celm_fit::constrain::Task;
 use celm_fit::fit::Fitted;
-use celm_fit::settings::Keep;
 use celm_fit::tune::MOST_KEPT;
 use celm_proof::outcome::Proof;
 
 /// Constraints fight the data when they raise the error by this factor, held out and in training.
 const FIGHT: f64 = 1.15;
+/// The data is against a constraint only if the free fit's violation of it at the rows is at least
+/// this share of the error that the constraints add.
+const EXPLAINS: f64 = 0.3;
 /// A proof's cost in error is worth a word from this factor on, and more neurons from this one.
 const PAID: f64 = 1.01;
 const STILL_GAINING: f64 = 1.1;
@@ -55,8 +57,9 @@ impl Account<'_> {
             .to_owned()
     }
 
-    /// `breached` has the texts of the constraints on this output that the free fit violates.
-    fn fight(&self, breached: &[&str]) -> Option<Warning> {
+    /// `violated` has the constraints on this output, and by how much the free fit violates each
+    /// at the rows.
+    fn fight(&self, violated: &[(&str, f64)]) -> Option<Warning> {
         // With no held-out error, a fit to noise flatters the free fit.
         let excused = if self.is_held_out {
             APPROXIMATION
@@ -67,13 +70,37 @@ impl Account<'_> {
             let own = own / self.forgone;
             own > FIGHT * free && own > free + excused * self.spread
         };
+        if !is_raised(self.judged) || !is_raised(self.training) || violated.is_empty() {
+            return None;
+        }
         let [own, free] = self.judged;
-        (is_raised(self.judged) && is_raised(self.training) && !breached.is_empty()).then(|| {
-            let message = format!(
-                "the constraints fight the data: they raise {} from {} to {}. Check that the plant really obeys `{}`",
-                self.error(), about(free), self.size(own), breached.join("` and `")
-            );
-            Warning::new(WarningKind::ConstraintsFightData, message)
+        let rise = format!(
+            "{} from {} to {}",
+            self.error(),
+            about(free),
+            self.size(own)
+        );
+        let added = ((own / self.forgone).powi(2) - free * free).sqrt();
+        let is_cause = |(_, violation): &&(&str, f64)| violation * self.spread > EXPLAINS * added;
+        let causes: Vec<_> = violated
+            .iter()
+            .filter(is_cause)
+            .map(|(text, _)| *text)
+            .collect();
+        Some(match causes[..] {
+            [] => Warning::new(
+                WarningKind::ProofCost,
+                format!(
+                    "the rows all but agree with the constraints, yet making the network obey them everywhere raised {rise}. A narrower [domain] or a larger `keep` under [model] may help"
+                ),
+            ),
+            _ => Warning::new(
+                WarningKind::ConstraintsFightData,
+                format!(
+                    "the constraints fight the data: they raise {rise}. Check that the plant really obeys `{}`",
+                    causes.join("` and `")
+                ),
+            ),
         })
     }
 
@@ -81,7 +108,7 @@ impl Account<'_> {
         let own = self.judged[0];
         (self.forgone > PAID && own > NEGLIGIBLE * self.spread).then(|| {
             let message = format!(
-                "the most accurate network could not be proved as it was, so a simpler one took its place. That raised {} from about {} to {}. With many inputs, a larger `time_limit_s` under [proof] may win it back",
+                "the network that validated best was too hard to prove, or lost too much to the exact constraints, so another took its place. That raised {} from about {} to {}. With many inputs, a larger `time_limit_s` under [proof] may win it back",
                 self.error(), about(own / self.forgone), self.size(own)
             );
             Warning::new(WarningKind::ProofCost, message)
@@ -143,23 +170,23 @@ fn relaxation(task: &Task, proof: &Proof) -> Option<Warning> {
     Some(Warning::new(WarningKind::Relaxed, message))
 }
 
-/// The texts of the constraints that name an output, and that the fit without them violates.
-fn breached<'a>(task: &'a Task, proof: &Proof, output: usize) -> Vec<&'a str> {
-    let pairs = task.constraints.iter().zip(&proof.constraints);
-    let breached = pairs.filter(|(constraint, outcome)| {
+/// The text of each constraint that names an output, with the free fit's violation of it.
+fn violated<'a>(task: &'a Task, fitted: &Fitted, output: usize) -> Vec<(&'a str, f64)> {
+    let pairs = task.constraints.iter().zip(&fitted.violations);
+    let own = pairs.filter(|(constraint, _)| {
         let mut named = constraint
             .inequalities
             .iter()
             .flat_map(|each| each.derivatives());
-        outcome.unconstrained.is_some() && named.any(|derivative| derivative.output == output)
+        named.any(|derivative| derivative.output == output)
     });
-    breached.map(|(constraint, _)| constraint.text()).collect()
+    own.map(|(constraint, &violation)| (constraint.text(), violation))
+        .collect()
 }
 
 /// `errors` has each output's errors, and the unconstrained fit's training error.
 pub(super) fn account(
     task: &Task,
-    keep: Keep,
     fitted: &Fitted,
     rows: &[&[f64]],
     errors: &[(OutputErrors, f64)],
@@ -194,16 +221,12 @@ pub(super) fn account(
             forgone: fitted.forgone,
         };
         warnings.extend(account.poor_fit());
-        warnings.extend(account.fight(&breached(task, &fitted.proof, output)));
+        warnings.extend(account.fight(&violated(task, fitted, output)));
         warnings.extend(account.proof_cost());
         let is_first = warnings
             .iter()
             .all(|warning| warning.kind != WarningKind::NeuronCap);
-        warnings.extend(
-            account
-                .neuron_cap(fitted.last_gain)
-                .filter(|_| is_first && keep == Keep::Auto),
-        );
+        warnings.extend(account.neuron_cap(fitted.last_gain).filter(|_| is_first));
         warnings.extend(account.rounding(bound.values[output]));
     }
     warnings
@@ -235,13 +258,15 @@ mod tests {
                 .message
                 .contains("`p` from about 10.5 to 15 mbar")
         );
-        assert!(paid.fight(&["p >= 0"]).is_none());
+        assert!(paid.fight(&[("p >= 0", 0.1)]).is_none());
 
         let fought = account(1.0);
+        let unfounded = fought.fight(&[("p >= 0", 0.001)]).unwrap();
+        assert_eq!(unfounded.kind, WarningKind::ProofCost);
         assert!(fought.proof_cost().is_none() && fought.fight(&[]).is_none());
         assert!(
             fought
-                .fight(&["p >= 0"])
+                .fight(&[("p >= 0", 0.1)])
                 .unwrap()
                 .message
                 .contains("`p` from 10 to 15 mbar")

@@ -17,7 +17,8 @@ pub(super) struct Coordinates {
     logs: Vec<bool>,
     /// The mean of the weight column, which follows the outputs, if there is one.
     mean_weight: Option<f64>,
-    /// Under the relative loss, each output's smallest size but zero. A zero counts as that.
+    /// Under the relative loss, each output's smallest size that f32 can tell from zero beside its
+    /// largest. A zero counts as that.
     least_sizes: Vec<f64>,
     /// Under the robust loss, the weights, and the coordinates that they were fitted in.
     robust: Option<Box<(Robust, Self)>>,
@@ -112,11 +113,9 @@ impl Coordinates {
                 .push(if is_constant { size } else { high - low });
         }
         let least_size = |column: usize| {
-            extent(
-                rows.iter()
-                    .map(|row| row[column].abs())
-                    .filter(|&size| size > 0.0),
-            )[0]
+            let sizes = || rows.iter().map(|row| row[column].abs());
+            let zero = extent(sizes())[1] * f64::from(f32::EPSILON);
+            extent(sizes().filter(|&size| size > zero))[0]
         };
         Self {
             scaling,

@@ -65,7 +65,7 @@ pub(super) fn log_advice(
             .map(|column| given[column] || added.contains(&column))
             .collect();
         let coordinates = Coordinates::suited_to(spec, &logs, &fitted, &domain);
-        let predicted = Pilot::new(&coordinates.scaled(&fitted), deadline, rng)
+        let predicted = Pilot::quick(&coordinates.scaled(&fitted), deadline, rng)
             .at(&coordinates.scaled(&held).inputs);
         let residuals = predicted.map_with_location(|row, output, value| {
             linear.residual(output, held[row], coordinates.unscaled(output, value))

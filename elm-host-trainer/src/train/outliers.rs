@@ -82,7 +82,7 @@ pub(super) fn outliers(
         match is_robust {
             true => "The robust loss leaves such rows out of the fit and of the reported errors",
             false =>
-                "Every row was fitted. If these are faulty readings, remove them, or set `loss = \"robust\"` under [model]",
+                "No row was dropped. If these are faulty readings, remove them, or set `loss = \"robust\"` under [model]",
         }
     );
     Ok(Some(Warning {

@@ -65,7 +65,6 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
         warnings.extend(outliers(spec, &survey, coordinates, &fitted.unconstrained)?);
         warnings.extend(account(
             &task,
-            spec.model.keep,
             &fitted,
             &rows,
             &errors,

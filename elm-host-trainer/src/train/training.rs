@@ -75,7 +75,8 @@ pub struct LimitOutcome {
 pub struct OutputErrors {
     /// The output's name.
     pub output: String,
-    /// Of the constrained fit, on rows that took no part in fitting or choosing it.
+    /// Of the constrained fit, on rows that it was neither fitted to nor chosen by.
+    /// NaN if there are too few rows to hold any out.
     pub held_out: f64,
     /// The largest absolute error on those rows.
     pub held_out_worst: f64,

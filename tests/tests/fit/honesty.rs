@@ -48,9 +48,7 @@ fn a_constrained_fit_is_never_worse_than_the_best_constant() {
 
 #[test]
 fn the_cap_on_neurons_is_named_when_it_is_the_cause() {
-    let wavy = Data::draw(1500, 2, 0.0, 0, |x| {
-        (14.0 * x[0]).sin() * (11.0 * x[1]).cos()
-    });
+    let wavy = Data::draw(1500, 2, 0.0, 0, |x| (25.0 * x[0] * x[1]).sin());
     let training = wavy.train("");
     assert!(
         warning(&training, WarningKind::NeuronCap)

@@ -132,8 +132,13 @@ fn a_grid_is_passed_through() {
 #[test]
 fn noise_in_a_table_is_smoothed() {
     let truth = |x: f64| 3.0 * x + x * x;
-    let training = Data::even(40, [0.0, 1.0], truth).noisy(0.1, 0).train("");
-    assert!(Data::even(200, [0.0, 1.0], truth).error_of(&training.model) < 0.05);
+    let error = |seed| {
+        let training = Data::even(40, [0.0, 1.0], truth).noisy(0.1, seed).train("");
+        Data::even(200, [0.0, 1.0], truth).error_of(&training.model)
+    };
+    // Passing through the rows would leave 0.08 or more.
+    let mean = (0..5).map(error).sum::<f64>() / 5.0;
+    assert!(mean < 0.045, "{mean}");
 }
 
 #[test]

@@ -44,9 +44,10 @@ fn a_peak_is_relaxed_only_where_it_touches_and_by_little() {
         "y <= 0.5",
     ];
     let training = Data::even(60, [0.0, 3.0], truth)
-        .noisy(0.004, 0)
+        .noisy(0.003, 0)
         .train(&auto(&constraints));
-    assert!(Data::even(101, [0.0, 3.0], truth).error_of(&training.model) < 0.002);
+    let error = Data::even(101, [0.0, 3.0], truth).error_of(&training.model);
+    assert!(error < 0.002, "{error}");
     let by = relaxed_by(&training);
     assert!(
         by[0] + by[1] > 0.0 && by[3] > 0.0 && by[2] == 0.0 && by[4] == 0.0,

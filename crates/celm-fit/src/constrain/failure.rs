@@ -41,7 +41,7 @@ pub(crate) fn explain_failure(
                     " and the negative `tolerance`",
                     ", or ask for less to spare",
                 ),
-                false => ("", ""),
+                false => ("", ", or set `tolerance = \"auto\"` under [proof]"),
             };
             let reason = format!(
                 "the bounds of {} leave no room for the device's rounding{needed}, whatever the neurons; move them apart{advice}",

@@ -163,6 +163,35 @@ pub(crate) fn breaches(task: &Task, model: &Model) -> Result<Vec<Option<Breach>>
     Ok(worst)
 }
 
+/// For each constraint, the root-mean-square violation of `model` at the rows, as a part of the
+/// constraint's scale. A row outside the constraint's region counts at the nearest point inside.
+pub(crate) fn violations_at(task: &Task, model: &Model, rows: &DMatrix<f64>) -> Result<Vec<f64>> {
+    const MOST_ROWS: usize = 500;
+    let (scaling, mut worst) = (&task.scaling, vec![0.0_f64; task.constraints.len()]);
+    let point = |row: usize| {
+        let inputs = 0..rows.ncols();
+        inputs
+            .map(|input| scaling.middle(input) + rows[(row, input)] * scaling.half_width(input))
+            .collect()
+    };
+    let points: Vec<Vec<f64>> = (0..rows.nrows())
+        .step_by(rows.nrows().div_ceil(MOST_ROWS))
+        .map(point)
+        .collect();
+    for requirement in Requirement::all(task, &task.relaxed_constraints()?)? {
+        let (goal, outline) = (requirement.goal(model.network()), &requirement.outline);
+        let inside = points
+            .iter()
+            .filter_map(|point| outline.pull_in(point, &outline.cell, 0.0));
+        let squares: f64 = inside
+            .map(|point| goal.sample(point).value.min(0.0).powi(2))
+            .sum();
+        let known = &mut worst[requirement.constraint];
+        *known = known.max((squares / points.len() as f64).sqrt() / requirement.scale);
+    }
+    Ok(worst)
+}
+
 /// The constrained read-out and its proof. With a `pool`, a failure is traced to its cause, and
 /// `infeasible` is said of it and `basis` together.
 pub(crate) fn fit_and_prove(

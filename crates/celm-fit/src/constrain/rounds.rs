@@ -30,7 +30,10 @@ const LEAST_CELLS: u64 = 64;
 pub(crate) enum Budget {
     /// For a fit that is only an improvement on one that is already proved.
     FewRounds,
-    Share,
+    /// After so many candidates have run out of theirs. Each halves it, which bounds their sum.
+    Share {
+        failures: i32,
+    },
     AllTheTime,
 }
 
@@ -48,6 +51,8 @@ pub(super) struct Rounds<'a> {
     basis: &'a HiddenLayer,
     ridge: &'a RidgeProblem,
     retries: i32,
+    /// The nominal nanoseconds that earlier rounds gave to whole attempts at a proof.
+    spent: f64,
     pub proof_time: Duration,
 }
 
@@ -66,6 +71,7 @@ impl<'a> Rounds<'a> {
             basis,
             ridge,
             retries: 0,
+            spent: 0.0,
             proof_time: Duration::ZERO,
         }
     }
@@ -153,7 +159,7 @@ impl<'a> Rounds<'a> {
                 deadline: task.deadline,
             };
             let found = search(&goal, target, limits, &examine);
-            if found.open.is_none() {
+            let attempt = if found.open.is_none() {
                 Attempt::Closed
             } else if found.shortfalls.is_empty() {
                 Attempt::TooCostly
@@ -163,12 +169,13 @@ impl<'a> Rounds<'a> {
                     .into_iter()
                     .map(|sample| goal.descend(sample.point));
                 Attempt::Violated(goal.thin_out(minima.collect(), 1e-6, usize::MAX))
-            }
+            };
+            (attempt, found.cells as f64 * cost_of_cell(&goal))
         };
         let first_budget = FIRST_PASS * share / requirements.len() as f64;
         let mut attempts: Vec<_> = (0..requirements.len())
             .into_par_iter()
-            .map(|place| attempt(place, first_budget))
+            .map(|place| attempt(place, first_budget).0)
             .collect();
         if !attempts
             .iter()
@@ -179,12 +186,18 @@ impl<'a> Rounds<'a> {
                 .enumerate()
                 .filter(|(_, a)| !matches!(a, Attempt::Closed))
                 .collect();
-            let budget = match budget {
-                Budget::FewRounds | Budget::Share => share / open.len() as f64,
+            let whole = match budget {
+                Budget::FewRounds => share,
+                Budget::Share { failures } => share * 0.5_f64.powi(failures),
                 Budget::AllTheTime => f64::INFINITY,
             };
-            open.into_par_iter()
-                .for_each(|(place, slot)| *slot = attempt(place, budget));
+            let each = (whole - self.spent) / open.len() as f64;
+            let costs = open.into_par_iter().map(|(place, slot)| {
+                let cost;
+                (*slot, cost) = attempt(place, each);
+                cost
+            });
+            self.spent += costs.collect::<Vec<f64>>().iter().sum::<f64>();
         }
         self.proof_time += start.elapsed();
         attempts

@@ -79,6 +79,7 @@ pub fn regress(
             if solver == Solver::Qp {
                 let all = Overrides {
                     size: Size::All,
+                    has_prior: false,
                     ..Overrides::NONE
                 };
                 Pilot::from_pool(&rows, &basis, all, never, &mut rng).at(&queries)

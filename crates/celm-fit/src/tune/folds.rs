@@ -3,8 +3,6 @@
 use super::rows::Rows;
 use rand::Rng;
 use rand::seq::SliceRandom;
-use std::collections::HashMap;
-use std::hash::Hash;
 
 /// A set of folds, one bit for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,16 +18,6 @@ impl FoldSet {
     pub fn contains(self, fold: usize) -> bool {
         self.0 & 1 << fold != 0
     }
-}
-
-/// Numbers the distinct keys in the order that they appear. Returns each key's number, and their count.
-pub fn number<Key: Hash + Eq>(keys: impl IntoIterator<Item = Key>) -> (Vec<usize>, usize) {
-    let mut seen = HashMap::new();
-    let numbers = keys.into_iter().map(|key| {
-        let next = seen.len();
-        *seen.entry(key).or_insert(next)
-    });
-    (numbers.collect(), seen.len())
 }
 
 #[derive(Clone, Debug)]
@@ -94,6 +82,7 @@ impl Folds {
 
     /// Keeps the rows at each input's ends out of every fold. Without them a fit has to
     /// extrapolate, which the model itself never does, and one steep end would drown all else.
+    /// With so few rows that they could empty a fold, they stay where they are.
     pub fn keep_ends(&mut self, unit_of: &[usize]) {
         let mut sizes = vec![0; self.rows.len()];
         unit_of.iter().for_each(|&unit| sizes[unit] += 1);
@@ -103,8 +92,8 @@ impl Folds {
             .column_iter()
             .flat_map(|input| [input.imin(), input.imax()]);
         let ends: Vec<usize> = ends.map(|row| unit_of[row]).collect();
-        // They must be a small part of any fold.
-        if ends.iter().map(|&unit| sizes[unit]).sum::<usize>() * self.count < self.rows.len() {
+        let smallest = (0..self.count).map(|fold| self.members(fold).len()).min();
+        if Some(ends.iter().map(|&unit| sizes[unit]).sum()) < smallest {
             for (fold, _) in self
                 .fold_of
                 .iter_mut()
@@ -151,6 +140,7 @@ impl Folds {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::tune::number;
     use nalgebra::DMatrix;
     use rand::SeedableRng;
 

@@ -16,6 +16,8 @@ use super::sums::{NormalEquations, bending};
 use crate::basis::HiddenLayer;
 use std::time::Instant;
 
+/// The factor on each excess over a constraint, in the last steps.
+const HARDENING: f64 = 10.0;
 /// With known noise, a neuron must lower the squared errors by this many variances.
 const NEURON_COST: f64 = 3.0;
 /// Refinement steps at each size.
@@ -46,6 +48,7 @@ pub(super) struct Method {
 }
 
 /// What all growth paths share.
+#[derive(Clone)]
 pub(super) struct SearchContext<'a> {
     pub pool: &'a HiddenLayer,
     /// For each [`ConstraintMode`], in its order.
@@ -62,6 +65,34 @@ pub(super) struct SearchContext<'a> {
 impl SearchContext<'_> {
     pub fn penalty(&self, mode: ConstraintMode) -> &Penalty {
         &self.penalties[mode as usize]
+    }
+
+    pub fn until(&self, deadline: Instant) -> Self {
+        Self {
+            deadline,
+            ..self.clone()
+        }
+    }
+
+    /// Refines under a stiffer penalty. A soft one lets a network grow, but may leave neurons with
+    /// which the last of a violation is dear to remove.
+    pub fn hardened(&self, mut network: Network, rows: &Rows, method: Method) -> Network {
+        let stiffer = self.penalty(method.mode).stiffened(HARDENING);
+        if let Some(constraints) = &stiffer.filter(|_| method.neurons == Neurons::Refined) {
+            let refiner = Refiner {
+                constraints,
+                ..self.refiner(rows, method.mode)
+            };
+            if refiner
+                .solve(&network, &network.basis, None)
+                .read_out
+                .penalty
+                > 0.0
+            {
+                refiner.refine(&mut network, STEPS, None);
+            }
+        }
+        network
     }
 
     pub fn refiner<'a>(&'a self, rows: &'a Rows, mode: ConstraintMode) -> Refiner<'a> {

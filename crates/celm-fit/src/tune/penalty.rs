@@ -49,6 +49,9 @@ pub struct Penalty {
     pub(super) signs: Signs,
 }
 
+/// The most that an excess on a derivative counts, beside an error of the same size.
+pub(crate) const STIFF: f64 = 3.0;
+
 impl Penalty {
     pub(crate) fn new(outputs: usize, limits: Vec<SampledInequality>) -> Self {
         let mut leader: Vec<usize> = (0..outputs).collect();
@@ -82,6 +85,23 @@ impl Penalty {
 
     pub(crate) fn none(outputs: usize) -> Self {
         Self::new(outputs, Vec::new())
+    }
+
+    /// With each excess weighted up to `factor` times as much, though not past [`STIFF`]. There is
+    /// none if it is that stiff already.
+    pub(super) fn stiffened(&self, factor: f64) -> Option<Self> {
+        let (mut stiffer, mut is_changed) = (self.clone(), false);
+        for limit in stiffer
+            .blocks
+            .iter_mut()
+            .flat_map(|block| &mut block.limits)
+        {
+            let most = STIFF / (limit.weights.len() as f64).sqrt();
+            for weight in limit.weights.iter_mut().filter(|weight| **weight < most) {
+                (*weight, is_changed) = (most.min(*weight * factor), true);
+            }
+        }
+        is_changed.then_some(stiffer)
     }
 
     /// The inputs of each derivative past the first that some inequality bounds.

@@ -36,6 +36,8 @@ pub struct Overrides {
     pub size: Size,
     pub refine: Option<bool>,
     pub ridge: Option<f64>,
+    /// The papers' methods have none.
+    pub has_prior: bool,
 }
 
 impl Overrides {
@@ -43,6 +45,7 @@ impl Overrides {
         size: Size::Auto,
         refine: None,
         ridge: None,
+        has_prior: true,
     };
 
     /// The most neurons that a layer may have.

@@ -14,7 +14,7 @@ use std::ops::Range;
 pub(super) const STEPS: usize = 4;
 /// Beside many rows, a gap narrower than this share of its column needs no belief.
 const NARROW: f64 = 1.0 / 64.0;
-/// The lines across the wide gaps of one column, if other inputs give a choice of them.
+/// The lines across the wide gaps of one column.
 const LINES: f64 = 24.0;
 
 /// Three points in a line, and the factors with which the values there make up the sag.
@@ -29,7 +29,8 @@ struct Crossing {
     start: RowDVector<f64>,
     across: RowDVector<f64>,
     back: f64,
-    weight: f64,
+    /// Of the sag at its start, and of the others.
+    weights: [f64; 2],
 }
 
 /// The factors of the values at distances `back` and `on` to either side, and between them.
@@ -68,8 +69,9 @@ impl Prior {
         Self::new(&[], inputs)
     }
 
-    /// For a table: a line from each row to the next level of each input, all of weight 1.
-    pub(super) fn from_every_row(rows: &Rows) -> Self {
+    /// For a table: a line from each row to the next level of each input. `weights` gives, for a
+    /// row and an input, the weight of the sag at that row and of those in the gap after it.
+    pub(super) fn from_every_row(rows: &Rows, weights: impl Fn(usize, usize) -> [f64; 2]) -> Self {
         let (inputs, mut crossings) = (rows.inputs.ncols(), Vec::new());
         for input in 0..inputs {
             let mut before = 0.0;
@@ -79,7 +81,7 @@ impl Prior {
                     start: rows.inputs.row(row).into(),
                     across: along(input, gap, inputs),
                     back: before / gap,
-                    weight: 1.0,
+                    weights: weights(row, input),
                 }));
                 before = gap;
             }
@@ -111,15 +113,20 @@ impl Prior {
                 if share < NARROW {
                     continue;
                 }
+                // Settings rise steadily with the inputs: no other level lies between two neighbours.
+                let is_between = |(_, other): &(f64, Vec<usize>)| {
+                    other.len() > 1
+                        && (middle(other) - middle(below)).dot(&(middle(other) - middle(above)))
+                            < 0.0
+                };
+                if place >= inputs && levels.iter().any(is_between) {
+                    continue;
+                }
                 let across = match place < inputs {
                     true => along(place, high - low, inputs),
                     false => middle(above) - middle(below),
                 };
-                let count = if inputs == 1 {
-                    1
-                } else {
-                    (LINES * share).ceil() as usize
-                };
+                let count = (LINES * share).ceil() as usize;
                 crossings.extend((0..count).map(|line| {
                     let mut start: RowDVector<f64> = match place < inputs {
                         true => rows
@@ -132,11 +139,13 @@ impl Prior {
                     if place < inputs {
                         start[place] = *low;
                     }
+                    // Lines in step with one another would let a staircase slip between their points.
+                    start += &across * (line as f64 / (count * STEPS) as f64);
                     Crossing {
                         start,
                         across: across.clone(),
                         back: f64::from(index > 0),
-                        weight: share / (count * STEPS) as f64,
+                        weights: [share / (count * STEPS) as f64; 2],
                     }
                 }));
             }
@@ -153,7 +162,7 @@ impl Prior {
                 for (side, offset) in [-back, 0.0, 1.0].into_iter().enumerate() {
                     let share = (step as f64 + offset) / STEPS as f64;
                     points[side].extend((&crossing.start + &crossing.across * share).iter());
-                    factors[side].push(sag(back, 1.0)[side] * crossing.weight.sqrt());
+                    factors[side].push(sag(back, 1.0)[side] * crossing.weights[step.min(1)].sqrt());
                 }
             }
         }

@@ -175,7 +175,7 @@ mod tests {
             emphasis: &[0.6, 1.4],
         };
         let (basis, extent) = (pool::draw(&rows, 4, &mut rng), Extent::of(&rows));
-        let prior = Prior::from_every_row(&rows);
+        let prior = Prior::from_every_row(&rows, |_, _| [1.0, 2.0]);
         let solve = |basis: &HiddenLayer| {
             objective.solve(
                 basis,

@@ -1,7 +1,18 @@
 //! Rows in memory, in the fit's scaled units.
 
-use super::folds::number;
 use nalgebra::DMatrix;
+use std::collections::HashMap;
+use std::hash::Hash;
+
+/// Numbers the distinct keys in the order that they appear. Returns each key's number, and their count.
+pub fn number<Key: Hash + Eq>(keys: impl IntoIterator<Item = Key>) -> (Vec<usize>, usize) {
+    let mut seen = HashMap::new();
+    let numbers = keys.into_iter().map(|key| {
+        let next = seen.len();
+        *seen.entry(key).or_insert(next)
+    });
+    (numbers.collect(), seen.len())
+}
 
 /// One matrix row for each data row. Inputs lie within ±1, and outputs have about unit spread.
 #[derive(Clone, Debug)]

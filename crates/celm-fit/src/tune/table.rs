@@ -16,6 +16,8 @@ const EXACT: f64 = 1e-8;
 /// Noise shows in every sag, so its variance is at most about this many times their median square.
 /// Without this, one jump in an exact table would pass for noise.
 const MOST_PER_MEDIAN: f64 = 9.0;
+/// No stretch is expected to bend by less than this share of the mean squared sag.
+const STRAIGHTEST: f64 = 0.02;
 
 pub(super) struct Table {
     /// One for each point.
@@ -59,33 +61,53 @@ impl Table {
 
     pub fn new(rows: &Rows) -> Self {
         let (rows, among_repeats) = rows.merged();
-        let (noise, bending) = variances(&rows);
+        let (noise, bending, smoothed) = variances(&rows);
         let noise = noise.max(among_repeats).max(EXACT);
+        // Real curves bend unevenly. A gap may bend as much as the straighter of its two ends does,
+        // so a kink stays a kink, and leaves the stretches beside it straight.
+        let mut expected = DMatrix::from_element(rows.len(), rows.inputs.ncols(), [bending; 2]);
+        for (input, line) in lines(&rows).into_iter().filter(|(_, line)| line.len() > 2) {
+            let own = |three| {
+                smoothed.tr_mul(&sag_of(&rows, input, three)).norm_squared()
+                    / smoothed.ncols() as f64
+            };
+            let own: Vec<f64> = line.windows(3).map(own).collect();
+            let at = |place: usize| own[place.clamp(1, own.len()) - 1];
+            for (place, &row) in line.iter().enumerate() {
+                expected[(row, input)] = [at(place), at(place).min(at(place + 1))];
+            }
+        }
         // A sag shrinks with the square of its step, and there are `STEPS` of them for each row's.
-        let strength = (STEPS.pow(3) as f64) * noise / bending.max(1e-5 * noise);
+        let least = (STRAIGHTEST * bending).max(1e-5 * noise);
+        let weight = |sag: f64| STEPS.pow(3) as f64 * noise / (sag + least) / rows.count;
         Self {
-            prior: Prior::from_every_row(&rows).times(strength / rows.count),
+            prior: Prior::from_every_row(&rows, |row, input| expected[(row, input)].map(weight)),
             noise,
             rows,
         }
     }
 }
 
-/// The likeliest variance of the noise, and that of the function's own sag at a row.
-fn variances(rows: &Rows) -> (f64, f64) {
+/// The factors that give the sag of the middle one of three rows, from outputs that have been
+/// multiplied by the roots of their weights.
+fn sag_of(rows: &Rows, input: usize, three: &[usize]) -> DVector<f64> {
+    let [a, b, c] = [0, 1, 2].map(|place| rows.inputs[(three[place], input)]);
+    let mut factors = DVector::zeros(rows.len());
+    for (&row, factor) in three.iter().zip(sag(b - a, c - b)) {
+        factors[row] = factor / rows.weights[row].sqrt();
+    }
+    factors
+}
+
+/// The likeliest variance of the noise, that of the function's own sag at a row, and the outputs
+/// as [`sag_of`] takes them, without the noise.
+fn variances(rows: &Rows) -> (f64, f64, DMatrix<f64>) {
     let mut sags = Vec::new();
     for (input, line) in lines(rows) {
-        sags.extend(line.windows(3).map(|three| {
-            let [a, b, c] = [0, 1, 2].map(|place| rows.inputs[(three[place], input)]);
-            let mut factors = DVector::zeros(rows.len());
-            for (&row, factor) in three.iter().zip(sag(b - a, c - b)) {
-                factors[row] = factor / rows.weights[row].sqrt();
-            }
-            factors
-        }));
+        sags.extend(line.windows(3).map(|three| sag_of(rows, input, three)));
     }
     if sags.is_empty() {
-        return (0.0, 1.0);
+        return (0.0, 1.0, rows.outputs.clone());
     }
     let sags = DMatrix::from_columns(&sags);
     let roots = DVector::from_vec(rows.weights.clone()).map(f64::sqrt);
@@ -132,8 +154,13 @@ fn variances(rows: &Rows) -> (f64, f64) {
         .map(|(square, sag)| square / sag.norm_squared())
         .collect();
     seen.sort_by(f64::total_cmp);
-    match MOST_PER_MEDIAN * seen[seen.len() / 2] {
+    let (noise, bending) = match MOST_PER_MEDIAN * seen[seen.len() / 2] {
         most if noise > most => (most, exact.2),
         _ => (noise, bending),
-    }
+    };
+    let kept = eigen
+        .eigenvalues
+        .map(|q| 1.0 / (1.0 + q.max(0.0) * noise / bending.max(f64::MIN_POSITIVE)));
+    let modes = DMatrix::from_diagonal(&kept) * eigen.eigenvectors.tr_mul(&outputs);
+    (noise, bending, &eigen.eigenvectors * modes)
 }

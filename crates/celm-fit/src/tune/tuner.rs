@@ -25,6 +25,8 @@ const STILL_GAINING: f64 = 0.2;
 const CLOSE_ENOUGH: f64 = 1e-8;
 /// By this much loss, constraints have held growth back.
 const FALLEN_BEHIND: f64 = 0.1;
+/// A scaled squared error past which constraints that add to it overrule the data.
+const OVERRULED: f64 = 0.1;
 /// Beside many rows: the sag, in output spreads, that has to earn its place by dividing the
 /// squared error by e. The repeats at a level say much about that level and nothing about the gap.
 const COSTLY_SAG: f64 = 0.025;
@@ -60,7 +62,7 @@ impl<'a> Tuner<'a> {
         deadline: Instant,
         rng: &mut impl Rng,
     ) -> Self {
-        // Whoever sets the ridge, or keeps the whole pool, asks for plain ridge regression.
+        // Whoever sets the ridge, or keeps the whole pool, asks for no interpolation of a table.
         let is_plain = overrides.ridge.is_some() || overrides.size == Size::All;
         if folds.count() < Folds::FEWEST || (!is_plain && Table::suits(&folds.rows)) {
             return Self {
@@ -71,9 +73,9 @@ impl<'a> Tuner<'a> {
         let (sample, held) = plan::splits(folds, pool, overrides, rng);
         let parts = sample.parts();
         let sums = NormalEquations::of_each(pool, &parts);
-        let mut prior = match is_plain {
-            true => Prior::none(pool.inputs()),
-            false => Prior::across_wide_gaps(&folds.rows),
+        let mut prior = match overrides.has_prior {
+            true => Prior::across_wide_gaps(&folds.rows),
+            false => Prior::none(pool.inputs()),
         };
         let mut bending = bending(pool, &prior);
         if prior.len() > 0 {
@@ -157,7 +159,7 @@ impl<'a> Tuner<'a> {
             deadline: self.deadline,
         };
         let plain = &context(none, 0).plain(splits);
-        let search = |penalty, reserved| {
+        let search = |penalty: &Penalty, reserved| {
             let context = context(penalty, reserved);
             Ranking {
                 candidates: context.candidates(splits, plain),
@@ -177,6 +179,12 @@ impl<'a> Tuner<'a> {
                 .candidates
                 .push(ranking.context.adopted(splits, free.best()));
         }
+        // Against the data, a soft penalty just gives way, and then tells no candidate from another.
+        if ranking.best().loss > (free.best().loss + FALLEN_BEHIND).max(OVERRULED.ln())
+            && let Some(stiff) = penalty.stiffened(f64::INFINITY)
+        {
+            ranking = search(&stiff, reserved);
+        }
         Ranking {
             free: Some(Box::new(free)),
             ..ranking
@@ -186,8 +194,8 @@ impl<'a> Tuner<'a> {
     /// The best layer, and the best with no constraints in view.
     pub fn best_layers(&self, ranking: &Ranking<'_>) -> [Layer; 2] {
         Self::both(ranking, |ranking, is_free| match is_free {
-            true => self.realise_with(ranking, ranking.best(), 0),
-            false => self.realise(ranking, ranking.best()),
+            true => self.realise_with(ranking, ranking.best(), 0, self.deadline),
+            false => self.realise(ranking, ranking.best(), self.deadline),
         })
     }
 
@@ -202,17 +210,25 @@ impl<'a> Tuner<'a> {
     }
 
     /// The layer that a candidate stands for, on all the rows.
-    pub fn realise(&self, ranking: &Ranking<'_>, candidate: &Candidate) -> Layer {
-        self.realise_with(
-            ranking,
-            candidate,
-            plan::swaps(&self.whole.rows, candidate.size),
-        )
+    pub fn realise(
+        &self,
+        ranking: &Ranking<'_>,
+        candidate: &Candidate,
+        deadline: Instant,
+    ) -> Layer {
+        let swaps = plan::swaps(&self.whole.rows, candidate.size);
+        self.realise_with(ranking, candidate, swaps, deadline)
     }
 
     /// A layer that serves only for comparison needs no `swaps`.
-    fn realise_with(&self, ranking: &Ranking<'_>, candidate: &Candidate, swaps: usize) -> Layer {
-        let (context, method) = (&ranking.context, candidate.method);
+    fn realise_with(
+        &self,
+        ranking: &Ranking<'_>,
+        candidate: &Candidate,
+        swaps: usize,
+        deadline: Instant,
+    ) -> Layer {
+        let (context, method) = (&ranking.context.until(deadline), candidate.method);
         let refiner = context.refiner(&self.whole.rows, method.mode);
         let mut network = if method.neurons == Neurons::Refined {
             // The folds' networks serve as so many starts, of which the best goes on.
@@ -236,7 +252,8 @@ impl<'a> Tuner<'a> {
             } else {
                 0
             };
-            GrowthPath::new(method, &self.whole).swap(network, rounds, context)
+            let network = GrowthPath::new(method, &self.whole).swap(network, rounds, context);
+            context.hardened(network, &self.whole.rows, method)
         } else {
             let mut path = GrowthPath::new(method, &self.whole);
             let sizes = context.sizes.iter().filter(|&&size| size <= candidate.size);
@@ -267,6 +284,7 @@ impl<'a> Tuner<'a> {
         &self,
         ranking: &Ranking<'_>,
         admits: &(dyn Fn(&Candidate) -> bool + Sync),
+        deadline: Instant,
     ) -> Vec<(usize, FoldSet, [Layer; 2])> {
         let choose = |ranking: &Ranking<'_>, is_free: bool, unseen| {
             let admitted = ranking
@@ -283,12 +301,8 @@ impl<'a> Tuner<'a> {
         if let (Some(folds), Some(_)) = (self.folds, self.noise) {
             let without = |fold: usize| {
                 let held = FoldSet::NONE.with(fold);
-                let tuner = Self::for_table(
-                    &folds.without(held),
-                    self.pool,
-                    self.overrides,
-                    self.deadline,
-                );
+                let tuner =
+                    Self::for_table(&folds.without(held), self.pool, self.overrides, deadline);
                 let again = tuner.rank(
                     ranking.context.penalty(ConstraintMode::Probes),
                     ranking.reserved,
@@ -297,7 +311,7 @@ impl<'a> Tuner<'a> {
                     fold,
                     held,
                     Self::both(&again, |again, is_free| {
-                        tuner.realise_with(again, &choose(again, is_free, None), 0)
+                        tuner.realise_with(again, &choose(again, is_free, None), 0, deadline)
                     }),
                 )
             };
@@ -322,6 +336,11 @@ impl<'a> Tuner<'a> {
                 let layer = |ranking: &Ranking<'_>, is_free| {
                     let chosen = choose(ranking, is_free, Some(fold));
                     let network = chosen.steps[place].network.clone();
+                    let network = ranking.context.until(deadline).hardened(
+                        network,
+                        &split.rows,
+                        chosen.method,
+                    );
                     self.layer(&chosen, network.basis, network.ridge)
                 };
                 (fold, held, Self::both(ranking, layer))

@@ -11,6 +11,7 @@ use celm_proof::constraint::{Derivative, Linear, exactly};
 use celm_proof::interval::Interval;
 use num_rational::BigRational;
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
 
 /// Room as a part of an inequality's scale that the solver can tell from none.
 const ROOM: f64 = 1e-6;
@@ -61,7 +62,7 @@ pub(crate) fn touching(task: &Task, widest: &[f64]) -> Result<Option<Vec<f64>>> 
 /// Constraints that cannot all have `room` at a point where their regions meet, whatever the
 /// function's value and derivatives are there. A lattice cannot see a derivative at a point.
 fn at_one_point(task: &Task, requirements: &[Requirement], room: f64) -> Option<BTreeSet<usize>> {
-    let mut groups = BTreeMap::new();
+    let mut points = BTreeSet::new();
     for (place, first) in requirements.iter().enumerate() {
         for second in requirements[..place]
             .iter()
@@ -74,11 +75,17 @@ fn at_one_point(task: &Task, requirements: &[Requirement], room: f64) -> Option<
                 .iter()
                 .zip(&second.outline.exact.bounds);
             let middle = ends.map(|([a, b], [c, d])| (a.max(c) + b.min(d)) / exactly(2));
-            let point: Vec<BigRational> = middle.collect();
-            let inside = (0..requirements.len())
-                .filter(|&other| requirements[other].outline.exact.contains(&point));
-            groups.entry(inside.collect::<Vec<_>>()).or_insert(point);
+            points.insert(middle.collect::<Vec<BigRational>>());
         }
+    }
+    let mut groups = BTreeMap::new();
+    for point in points
+        .into_iter()
+        .take_while(|_| Instant::now() < task.deadline)
+    {
+        let inside = (0..requirements.len())
+            .filter(|&other| requirements[other].outline.exact.contains(&point));
+        groups.entry(inside.collect::<Vec<_>>()).or_insert(point);
     }
     groups.into_iter().find_map(|(mut group, point)| {
         let has_room = |group: &[usize]| {
