@@ -71,6 +71,11 @@ impl Overrides {
     }
 }
 
+/// The rows of the prior that refinement can afford. Each costs as much as a row of data.
+pub(super) fn sags(inputs: usize) -> usize {
+    (BUDGET / ((MOST_KEPT * (inputs + 2)) as f64).powi(2)) as usize
+}
+
 /// How often a network of this size can try to swap neurons on these rows.
 pub(super) fn swaps(rows: &Rows, size: usize) -> usize {
     let step = rows.len() as f64 * ((size * (rows.inputs.ncols() + 2)) as f64).powi(2);

@@ -94,7 +94,9 @@ impl Prior {
     ///
     /// An output has gaps too if it was set and not measured, as an inverse model's is. Then its
     /// values repeat, and a line leads from the middle of one level's rows to that of the next's.
-    pub(super) fn across_wide_gaps(rows: &Rows) -> Self {
+    ///
+    /// Past about `most` sags, a few lines stand in for the others.
+    pub(super) fn across_wide_gaps(rows: &Rows, most: usize) -> Self {
         let (inputs, mut crossings) = (rows.inputs.ncols(), Vec::new());
         let middle = |members: &[usize]| rows.inputs.select_rows(members).row_mean();
         let columns = [&rows.inputs, &rows.outputs].map(|side| side.as_slice().chunks(rows.len()));
@@ -150,7 +152,12 @@ impl Prior {
                 }));
             }
         }
-        Self::new(&crossings, inputs)
+        let stride = (crossings.len() * STEPS).div_ceil(most.max(1)).max(1);
+        let thinned = crossings.into_iter().step_by(stride).map(|line| Crossing {
+            weights: line.weights.map(|weight| weight * stride as f64),
+            ..line
+        });
+        Self::new(&thinned.collect::<Vec<_>>(), inputs)
     }
 
     fn new(crossings: &[Crossing], inputs: usize) -> Self {

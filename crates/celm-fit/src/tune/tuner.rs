@@ -74,7 +74,7 @@ impl<'a> Tuner<'a> {
         let parts = sample.parts();
         let sums = NormalEquations::of_each(pool, &parts);
         let mut prior = match overrides.has_prior {
-            true => Prior::across_wide_gaps(&folds.rows),
+            true => Prior::across_wide_gaps(&folds.rows, plan::sags(pool.inputs())),
             false => Prior::none(pool.inputs()),
         };
         let mut bending = bending(pool, &prior);
