@@ -31,6 +31,8 @@ struct Account<'a> {
     name: &'a str,
     unit: &'a str,
     spread: f64,
+    /// The unit of a violation: the spread, unless the data is flat.
+    scale: f64,
     range: f64,
     /// Whether `judged` is of held-out rows. With too few rows it repeats `training`.
     is_held_out: bool,
@@ -81,7 +83,7 @@ impl Account<'_> {
             self.size(own)
         );
         let added = ((own / self.forgone).powi(2) - free * free).sqrt();
-        let is_cause = |(_, violation): &&(&str, f64)| violation * self.spread > EXPLAINS * added;
+        let is_cause = |(_, violation): &&(&str, f64)| violation * self.scale > EXPLAINS * added;
         let causes: Vec<_> = violated
             .iter()
             .filter(is_cause)
@@ -206,10 +208,16 @@ pub(super) fn account(
         let mean = values().sum::<f64>() / rows.len() as f64;
         let [low, high] = extent(values());
         let training = [errors.training, *free];
+        let spread = (values().map(|y| (y - mean).powi(2)).sum::<f64>() / rows.len() as f64).sqrt();
         let account = Account {
             name: &errors.output,
             unit: &task.outputs[output].unit,
-            spread: (values().map(|y| (y - mean).powi(2)).sum::<f64>() / rows.len() as f64).sqrt(),
+            spread,
+            scale: if high > low {
+                spread
+            } else {
+                task.scaling.output_scale[output]
+            },
             range: high - low,
             is_held_out,
             judged: if is_held_out {
@@ -241,6 +249,7 @@ mod tests {
             name: "p",
             unit: "mbar",
             spread: 100.0,
+            scale: 100.0,
             range: 400.0,
             is_held_out: true,
             judged: [15.0, 10.0],

@@ -67,10 +67,7 @@ impl Table {
         // so a kink stays a kink, and leaves the stretches beside it straight.
         let mut expected = DMatrix::from_element(rows.len(), rows.inputs.ncols(), [bending; 2]);
         for (input, line) in lines(&rows).into_iter().filter(|(_, line)| line.len() > 2) {
-            let own = |three| {
-                smoothed.tr_mul(&sag_of(&rows, input, three)).norm_squared()
-                    / smoothed.ncols() as f64
-            };
+            let own = |three| smoothed.tr_mul(&sag_of(&rows, input, three)).norm_squared();
             let own: Vec<f64> = line.windows(3).map(own).collect();
             let at = |place: usize| own[place.clamp(1, own.len()) - 1];
             for (place, &row) in line.iter().enumerate() {
@@ -99,8 +96,8 @@ fn sag_of(rows: &Rows, input: usize, three: &[usize]) -> DVector<f64> {
     factors
 }
 
-/// The likeliest variance of the noise, that of the function's own sag at a row, and the outputs
-/// as [`sag_of`] takes them, without the noise.
+/// The likeliest variance of the noise, that of the function's own sag at a row, and columns whose
+/// squared sags, by [`sag_of`], sum to the function's expected one.
 fn variances(rows: &Rows) -> (f64, f64, DMatrix<f64>) {
     let mut sags = Vec::new();
     for (input, line) in lines(rows) {
@@ -162,5 +159,10 @@ fn variances(rows: &Rows) -> (f64, f64, DMatrix<f64>) {
         .eigenvalues
         .map(|q| 1.0 / (1.0 + q.max(0.0) * noise / bending.max(f64::MIN_POSITIVE)));
     let modes = DMatrix::from_diagonal(&kept) * eigen.eigenvectors.tr_mul(&outputs);
-    (noise, bending, &eigen.eigenvectors * modes)
+    // What noise hides may still bend, so the smoothed outputs come with their uncertainty.
+    let doubts = DMatrix::from_diagonal(&kept.map(|share| (share * noise).sqrt()));
+    let modes = modes / (outputs.ncols() as f64).sqrt();
+    let columns: Vec<_> = modes.column_iter().chain(doubts.column_iter()).collect();
+    let columns = DMatrix::from_columns(&columns);
+    (noise, bending, &eigen.eigenvectors * columns)
 }
