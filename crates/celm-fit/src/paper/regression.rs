@@ -35,9 +35,8 @@ pub enum Recipe {
 /// used as they are, and should lie within about ±1.
 ///
 /// ```
-/// use elm_host_trainer::paper::{Recipe, regress};
-/// use elm_host_trainer::spec::Solver;
-///
+/// # use celm_fit::paper::{Recipe, regress};
+/// # use celm_fit::settings::Solver;
 /// let inputs: Vec<_> = (-20..=20).map(|step| vec![f64::from(step) / 20.0]).collect();
 /// let targets: Vec<_> = inputs.iter().map(|x| x[0] * x[0]).collect();
 /// let recipe = Recipe::Classic { neurons: 15, solver: Solver::Pinv };
