@@ -57,6 +57,7 @@ pub mod check;
 pub mod control;
 #[doc(hidden)]
 pub mod elementary;
+pub mod fixed;
 pub mod format;
 pub mod kernel;
 #[cfg(feature = "nalgebra")]
@@ -64,6 +65,7 @@ mod linalg;
 pub mod link;
 mod model;
 pub mod rig;
+pub mod table;
 
 pub use activation::Activation;
 pub use check::Violation;

@@ -1,0 +1,1 @@
+//! A lookup table with integer nodes.
