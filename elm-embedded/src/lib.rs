@@ -55,6 +55,7 @@ pub mod activation;
 mod arithmetic;
 pub mod check;
 pub mod control;
+pub mod counts;
 #[doc(hidden)]
 pub mod elementary;
 pub mod fixed;

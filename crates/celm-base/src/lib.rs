@@ -4,6 +4,7 @@
 
 #![allow(missing_docs, reason = "most items serve only celm's other crates")]
 
+pub mod c;
 pub mod error;
 pub mod file;
 pub mod number;

@@ -30,7 +30,7 @@ impl<'a> ModelFile<'a> {
 
     /// Checks the file at the start of `bytes`, such as a flash sector.
     pub fn parse_prefix(bytes: &'a [u8]) -> Result<Self, LoadError> {
-        let (bytes, sections) = open_envelope(bytes)?;
+        let (bytes, sections) = open_envelope(bytes, MAGIC)?;
         check_section_list(sections)?;
         let shape = Records::new(find(sections, tag::SHAPE)).next();
         let shape = shape.ok_or(LoadError::BadSection(tag::SHAPE))?;
@@ -191,7 +191,7 @@ impl<'a> ModelFile<'a> {
 }
 
 /// Checks magic, version, length and CRC. Returns the file, and its list of sections.
-fn open_envelope(bytes: &[u8]) -> Result<(&[u8], &[u8]), LoadError> {
+pub(crate) fn open_envelope(bytes: &[u8], magic: [u8; 4]) -> Result<(&[u8], &[u8]), LoadError> {
     let word = |at: usize| {
         let found = bytes.get(at..).and_then(<[u8]>::first_chunk);
         found
@@ -200,7 +200,7 @@ fn open_envelope(bytes: &[u8]) -> Result<(&[u8], &[u8]), LoadError> {
     };
     match word(0)? {
         u32::MAX => return Err(LoadError::Erased),
-        magic if magic.to_le_bytes() != MAGIC => return Err(LoadError::NotAModel),
+        found if found.to_le_bytes() != magic => return Err(LoadError::NotAModel),
         _ => {}
     }
     let version = word(4)?;

@@ -6,6 +6,7 @@ mod records;
 
 pub use error::LoadError;
 pub use file::ModelFile;
+pub(crate) use file::open_envelope;
 pub use records::{Input, Output, Provenance, Scales, Shape};
 
 /// The first bytes of every model file.

@@ -1,17 +1,13 @@
 //! A model as one dependency-free C99 header, with the kernel's arithmetic bit for bit.
 
-mod literal;
-
 use crate::predict::Predictor;
 use crate::{Error, ErrorKind, Model, ProvedModel, Result};
+use celm_base::c::{Prefix, float, floats, lines, list, matrix, string};
 use elm_embedded::format::Scales;
 use elm_embedded::{ARITHMETIC_REVISION, Activation, ModelFile, activation};
-use literal::{floats, lines, list, matrix, string};
 
 const TEMPLATE: &str = include_str!("template.h");
 const LOGARITHMS: &str = include_str!("logarithms.h");
-/// Leaves room for the longest suffix within the 63 characters that C99 tells apart.
-const MAX_PREFIX_LENGTH: usize = 32;
 const SELF_TEST_POINTS: usize = 4;
 
 /// The header, whose names start with `celm_` and `CELM_`.
@@ -24,7 +20,7 @@ pub fn header(model: &Model) -> Result<String> {
 
 /// As [`header`], with another start to its names, so that one program can hold several models.
 pub fn header_with_prefix(model: &Model, prefix: &str) -> Result<String> {
-    check_prefix(prefix)?;
+    let prefix = Prefix::new(prefix)?;
     let bytes = model.to_bytes();
     let file = crate::predict::parse(&bytes)?;
     if file.shape().activation != Activation::Table {
@@ -40,12 +36,6 @@ pub fn header_with_prefix(model: &Model, prefix: &str) -> Result<String> {
     } else {
         "THIS MODEL IS NOT PROVED. Run `celm verify --out`, and export the result."
     };
-    let rename = |source: &str| {
-        let pieces = source.split("CELM_");
-        let pieces = pieces.map(|piece| piece.replace("celm_", &format!("{prefix}_")));
-        let upper = format!("{}_", prefix.to_ascii_uppercase());
-        pieces.collect::<Vec<_>>().join(&upper)
-    };
     let logarithms = if file.scales() == Scales::LINEAR {
         ""
     } else {
@@ -53,28 +43,11 @@ pub fn header_with_prefix(model: &Model, prefix: &str) -> Result<String> {
     };
     let template = TEMPLATE.replace("@logarithms@", logarithms);
     // The user's text goes in last, so that nothing in it is renamed.
-    let facts = facts(model, &file, proved.as_ref())
-        .into_iter()
-        .map(|(name, value)| format!("#define {} {value}", rename(name)));
-    Ok(
-        rename(&template.replace("@constants@", &constants(model, &file)?))
-            .replace("@status@", status)
-            .replace("@facts@", &facts.collect::<Vec<_>>().join("\n")),
-    )
-}
-
-fn check_prefix(prefix: &str) -> Result<()> {
-    let allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_';
-    if prefix.starts_with(|c: char| c.is_ascii_lowercase())
-        && prefix.chars().all(allowed)
-        && prefix.len() <= MAX_PREFIX_LENGTH
-    {
-        return Ok(());
-    }
-    let message = format!(
-        "the prefix {prefix:?} must start with a-z, and have at most {MAX_PREFIX_LENGTH} of a-z, 0-9 and _"
-    );
-    Err(Error::new(ErrorKind::Spec, message))
+    let facts = prefix.define(&facts(model, &file, proved.as_ref()));
+    Ok(prefix
+        .rename(&template.replace("@constants@", &constants(model, &file)?))
+        .replace("@status@", status)
+        .replace("@facts@", &facts))
 }
 
 /// Macros, which cost no flash unless they are used.
@@ -113,7 +86,7 @@ fn facts(
     ];
     if file.constraints().next().is_some() {
         let texts = lines(file.constraints().map(string));
-        facts.push(("CELM_CONSTRAINT_TEXTS", texts.replace('\n', " \\\n")));
+        facts.push(("CELM_CONSTRAINT_TEXTS", texts));
     }
     if proved.is_some() {
         let bounds: Vec<f32> = file.error_bounds().collect();
@@ -137,10 +110,10 @@ fn constants(model: &Model, file: &ModelFile<'_>) -> Result<String> {
     let neurons = if neurons.is_empty() { &spare } else { neurons };
     let neurons = neurons.chunks(spare.len()).map(|neuron| {
         let (weights, read_out) = neuron[1..].split_at(inputs);
-        list([literal::float(neuron[0]), floats(weights), floats(read_out)])
+        list([float(neuron[0]), floats(weights), floats(read_out)])
     });
     let by_input = |number: fn(elm_embedded::format::Input<'_>) -> f32| {
-        list(file.inputs().map(number).map(literal::float))
+        list(file.inputs().map(number).map(float))
     };
     let cubics = activation::table().iter().map(|cubic| floats(cubic));
     let definitions = [

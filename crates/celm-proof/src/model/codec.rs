@@ -111,15 +111,14 @@ pub(super) fn encode(
         };
         append(&mut body, tag::PROVENANCE, [record])?;
     }
+    envelope(format::MAGIC, &body)
+}
 
+/// `body` after a magic, the version and the length, and before the CRC.
+pub fn envelope(magic: [u8; 4], body: &[u8]) -> Result<Vec<u8>> {
     let length = format::HEADER_LENGTH + body.len() + format::TRAILER_LENGTH;
     let length = u32::try_from(length).map_err(invalid)?;
-    let mut bytes = [
-        format::MAGIC,
-        format::VERSION.to_le_bytes(),
-        length.to_le_bytes(),
-    ]
-    .concat();
+    let mut bytes = [magic, format::VERSION.to_le_bytes(), length.to_le_bytes()].concat();
     bytes.extend(body);
     bytes.extend(format::checksum(&bytes).to_le_bytes());
     Ok(bytes)

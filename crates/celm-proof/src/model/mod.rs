@@ -5,6 +5,7 @@ mod json;
 mod network;
 
 pub(crate) use codec::Claim;
+pub use codec::envelope;
 pub use elm_embedded::format::Scales;
 pub use json::Import;
 pub use network::{Network, Neuron, STEPS, f32_above, f32_below};
