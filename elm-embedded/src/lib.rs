@@ -19,8 +19,9 @@
 //! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
 //!
-//! `celm train` writes such files. [`Model`] is all that most firmware needs; [`control`], [`rig`]
-//! and [`link`] make a valve controller of it.
+//! `celm train` writes such files. [`Model`] is all that most firmware needs. [`memory`] keeps
+//! the state of a model with hysteresis, and [`inverse`] solves for an input. [`control`], [`rig`] and
+//! [`link`] make a valve controller.
 //!
 //! # Arithmetic
 //!
@@ -60,10 +61,12 @@ pub mod counts;
 pub mod elementary;
 pub mod fixed;
 pub mod format;
+pub mod inverse;
 pub mod kernel;
 #[cfg(feature = "nalgebra")]
 mod linalg;
 pub mod link;
+pub mod memory;
 mod model;
 pub mod rig;
 pub mod table;

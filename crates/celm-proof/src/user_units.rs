@@ -61,7 +61,7 @@ impl Model {
         let Some(claim) = &constraint.bare_claim else {
             return slack;
         };
-        let (side, on) = (&claim.sides[index], claim.on);
+        let (side, on) = (&claim.sides[constraint.written_place(index)], claim.on);
         let (factor, bound) = (nearest(&side.factor), nearest(&side.bound));
         match on.order() {
             0 if side.bound.is_positive() => factor * bound * libm::expm1(factor.signum() * slack),

@@ -3,12 +3,13 @@
 use super::records::Records;
 use super::{
     HEADER_LENGTH, Input, LoadError, MAGIC, MAX_CONSTRAINTS, MAX_INPUTS, MAX_NEURONS, MAX_OUTPUTS,
-    Output, Provenance, Scales, Section, Shape, TRAILER_LENGTH, VERSION, checksum, tag,
+    Output, Provenance, Scales, Section, Shape, TRAILER_LENGTH, Trim, VERSION, checksum, grid_step,
+    tag,
 };
 use crate::arithmetic::{ARITHMETIC_REVISION, Operation, Step};
 use serde::Deserialize;
 
-const KNOWN_TAGS: core::ops::RangeInclusive<u16> = tag::SHAPE..=tag::SCALES;
+const KNOWN_TAGS: core::ops::RangeInclusive<u16> = tag::SHAPE..=tag::TRIM;
 
 /// A model file that is intact and consistent. It need not be proved.
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +42,7 @@ impl<'a> ModelFile<'a> {
         };
         file.check_network()?;
         file.check_scales()?;
+        file.check_memory()?;
         file.check_claims()?;
         Ok(file)
     }
@@ -71,6 +73,23 @@ impl<'a> ModelFile<'a> {
     #[must_use]
     pub fn scales(&self) -> Scales {
         self.records(tag::SCALES).next().unwrap_or_default()
+    }
+
+    /// For each gap, the input that it belongs to. The gaps are the last inputs.
+    pub fn gap_owners(&self) -> impl Iterator<Item = u8> + Clone + use<'a> {
+        find(self.sections, tag::MEMORY).iter().copied()
+    }
+
+    /// The header of the data column whose every change starts a run, if the file names one.
+    #[must_use]
+    pub fn run_column(&self) -> Option<&'a str> {
+        self.records(tag::RUN).next()
+    }
+
+    /// What the model was trimmed from, if it was.
+    #[must_use]
+    pub fn trim(&self) -> Option<Trim<'a>> {
+        self.records(tag::TRIM).next()
     }
 
     /// The weights, in the order that [`tag::WEIGHTS`] gives.
@@ -164,6 +183,29 @@ impl<'a> ModelFile<'a> {
         })
     }
 
+    fn check_memory(&self) -> Result<(), LoadError> {
+        let measured = self.sizes().0.saturating_sub(self.gap_owners().count());
+        let mut gaps = self
+            .inputs()
+            .enumerate()
+            .skip(measured)
+            .zip(self.gap_owners());
+        let is_valid = gaps.all(|((place, gap), owner)| {
+            let (owner, scales) = (usize::from(owner), self.scales());
+            self.inputs().take(measured).nth(owner).is_some_and(|x| {
+                let (step, range) = (grid_step([x.low, x.high]), x.high - x.low);
+                !(scales.is_log_input(owner) || scales.is_log_input(place))
+                    && step.is_normal()
+                    && range.is_finite()
+                    && gap.low == -gap.high
+                    && (step..=range).contains(&gap.high)
+            })
+        });
+        is_valid
+            .then_some(())
+            .ok_or(LoadError::BadSection(tag::MEMORY))
+    }
+
     fn check_claims(&self) -> Result<(), LoadError> {
         let (inputs, outputs, _) = self.sizes();
         let constraints = self.constraints().count().min(MAX_CONSTRAINTS);
@@ -224,8 +266,9 @@ fn check_section_list(sections: &[u8]) -> Result<(), LoadError> {
     let mut seen = 0u32;
     for Section { tag, required, .. } in Records::new(sections) {
         if KNOWN_TAGS.contains(&tag) {
-            // A reader from before log scales would skip them, and run another function.
-            if seen & (1 << tag) != 0 || (tag == tag::SCALES && !required) {
+            // An earlier reader would skip these, and run another function.
+            let must_be_required = matches!(tag, tag::SCALES | tag::MEMORY);
+            if seen & (1 << tag) != 0 || (must_be_required && !required) {
                 return Err(LoadError::BadSection(tag));
             }
             seen |= 1 << tag;

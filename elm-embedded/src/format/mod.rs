@@ -7,7 +7,7 @@ mod records;
 pub use error::LoadError;
 pub use file::ModelFile;
 pub(crate) use file::open_envelope;
-pub use records::{Input, Output, Provenance, Scales, Shape};
+pub use records::{Input, Output, Provenance, Scales, Shape, Trim, grid_step};
 
 /// The first bytes of every model file.
 pub const MAGIC: [u8; 4] = *b"CELM";
@@ -49,6 +49,13 @@ pub mod tag {
     pub const PROVENANCE: u16 = 9;
     /// One [`Scales`](super::Scales). Absent if no scale is logarithmic, and otherwise required.
     pub const SCALES: u16 = 10;
+    /// For each gap, a u8: the input that it belongs to. The gaps are the last inputs. Absent if
+    /// there are none, and otherwise required.
+    pub const MEMORY: u16 = 11;
+    /// One string: the header of the data column whose every change starts a run.
+    pub const RUN: u16 = 12;
+    /// One [`Trim`](super::Trim).
+    pub const TRIM: u16 = 13;
 }
 
 /// A tagged run of postcard records.

@@ -88,6 +88,24 @@ pub struct Provenance<'a> {
     pub tool_version: &'a str,
 }
 
+/// What a trimmed model was made from, and for which unit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Trim<'a> {
+    /// SHA-256 of the parent's file, in hexadecimal.
+    pub parent_sha256: &'a str,
+    /// The unit's serial number, or empty.
+    pub serial: &'a str,
+}
+
+/// The step of the grid on which an input with memory and this domain moves: twice the spacing of
+/// f32 at the larger end.
+#[doc(hidden)]
+#[must_use]
+pub fn grid_step([low, high]: [f32; 2]) -> f32 {
+    const EXPONENT: u32 = 0x7f80_0000;
+    f32::from_bits((low.to_bits() & EXPONENT).max(high.to_bits() & EXPONENT)) * (2.0 * f32::EPSILON)
+}
+
 /// Decodes records until the bytes end or one is malformed.
 #[derive(Clone)]
 pub(super) struct Records<'a, T> {

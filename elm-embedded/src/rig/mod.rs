@@ -203,7 +203,10 @@ impl<const CHANNELS: usize> Rig<'_, CHANNELS> {
     pub fn accepts(&self, model: &ModelFile<'_>) -> Result<(), ModelError> {
         let (shape, count) = (model.shape(), self.channels.len());
         let is_square = usize::from(shape.inputs) == count && usize::from(shape.outputs) == count;
-        require(is_square, ModelError::WrongShape)?;
+        require(
+            is_square && model.gap_owners().count() == 0,
+            ModelError::WrongShape,
+        )?;
         require(model.scales() == Scales::LINEAR, ModelError::LogScale)?;
         let columns = model.inputs().zip(model.outputs());
         for ((channel, (input, output)), index) in

@@ -249,6 +249,7 @@ impl<'a> Parser<'a> {
         let mut bare = Scales::LINEAR;
         let output = self.output(&mut bare)?;
         self.expect(',')?;
+        let start = self.token.span.start;
         let mut along = vec![self.input(&mut bare)?];
         while self.accept(',')? {
             if along.len() == MAX_ORDER {
@@ -264,9 +265,24 @@ impl<'a> Parser<'a> {
             along.push(input);
         }
         self.expect(')')?;
+        self.require_smooth(&along, start)?;
         let quantity = Quantity::Derivative(Derivative::new(output, &along));
         self.mentions.terms.push((quantity, bare));
         Ok(Linear::of(quantity).into())
+    }
+
+    /// A path has a corner wherever another gap starts to move, so only a first derivative exists.
+    pub fn require_smooth(&self, along: &[usize], at: usize) -> Result<(), Fault> {
+        for (place, &input) in along.iter().enumerate() {
+            let name = &self.names.inputs[input];
+            if along[..place].contains(&input) && self.names.gaps_of(input).next().is_some() {
+                let message = format!(
+                    "`{name}` has memory, so its loops have corners, and only a first derivative in it can be constrained"
+                );
+                return Err(Fault(at, message));
+            }
+        }
+        Ok(())
     }
 
     pub fn output(&mut self, bare: &mut Scales) -> Result<usize, Fault> {
@@ -329,11 +345,18 @@ impl<'a> Parser<'a> {
             inputs, outputs, ..
         } = self.names;
         let quantity = if let Some(input) = inputs.iter().position(|known| known == name) {
+            if self.names.is_gap(input) {
+                return self.fault(format!(
+                    "`{}` is part of the model's memory, and a constraint holds for all its values",
+                    shorten(name)
+                ));
+            }
             Quantity::Input(input)
         } else if let Some(output) = outputs.iter().position(|known| known == name) {
             Quantity::Derivative(Derivative::new(output, &[]))
         } else {
-            let known = outputs.iter().chain(inputs).map(|name| quote_name(name));
+            let measured = &inputs[..inputs.len() - self.names.gap_owners.len()];
+            let known = outputs.iter().chain(measured).map(|name| quote_name(name));
             let hint = suggestion(name, known.collect());
             return self.fault(format!("unknown name `{}`; {hint}", shorten(name)));
         };

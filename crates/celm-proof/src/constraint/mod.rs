@@ -1,6 +1,7 @@
 //! The constraint language. `docs/constraints.md` is its reference.
 
 mod bare;
+mod branches;
 mod expression;
 mod implication;
 mod lexer;
@@ -56,6 +57,8 @@ pub struct Constraint {
     /// These and the conditions are in the network's coordinates: on a log scale, the logarithm.
     #[doc(hidden)]
     pub inequalities: Vec<Inequality>,
+    /// The last inequalities are branches of the first, written ones. These are their places.
+    branches_of: Vec<usize>,
     /// The half-spaces after `where`, each `… ≥ 0`, scaled so that the largest factor is ±1.
     #[doc(hidden)]
     pub conditions: Vec<Linear>,
@@ -97,6 +100,17 @@ impl Constraint {
         outputs: &[impl AsRef<str>],
         scales: Scales,
     ) -> Result<Self> {
+        Self::parse_with_memory(text, inputs, outputs, scales, Vec::new())
+    }
+
+    /// As [`Self::parse_scaled`]. The last inputs are gaps, which belong to `gap_owners`.
+    pub(crate) fn parse_with_memory(
+        text: &str,
+        inputs: &[impl AsRef<str>],
+        outputs: &[impl AsRef<str>],
+        scales: Scales,
+        gap_owners: Vec<usize>,
+    ) -> Result<Self> {
         if inputs.len() > MAX_INPUTS || outputs.len() > MAX_OUTPUTS {
             let message =
                 format!("past the limit of {MAX_INPUTS} inputs and {MAX_OUTPUTS} outputs");
@@ -113,6 +127,7 @@ impl Constraint {
                 inputs,
                 outputs,
                 scales,
+                gap_owners,
             }),
         )
     }
@@ -173,6 +188,18 @@ impl Constraint {
         let (text, ranges) = (&self.text, ranges.join(", "));
         let message = format!("the `where` of `{text}` excludes the whole domain ({ranges})");
         Error::new(ErrorKind::Constraint, message)
+    }
+
+    /// The inequalities without the branches that memory adds.
+    #[doc(hidden)]
+    pub fn written_inequalities(&self) -> &[Inequality] {
+        &self.inequalities[..self.inequalities.len() - self.branches_of.len()]
+    }
+
+    /// The place of the written inequality that inequality `index` is, or is a branch of.
+    pub(crate) fn written_place(&self, index: usize) -> usize {
+        let branch = index.checked_sub(self.written_inequalities().len());
+        branch.map_or(index, |branch| self.branches_of[branch])
     }
 
     /// Whether inequality `index` only says that an output on a log scale is positive, as it always is.

@@ -9,9 +9,21 @@ pub(super) struct Names {
     pub inputs: Vec<String>,
     pub outputs: Vec<String>,
     pub scales: Scales,
+    /// The last inputs are gaps, which belong to these inputs.
+    pub gap_owners: Vec<usize>,
 }
 
 impl Names {
+    pub fn is_gap(&self, input: usize) -> bool {
+        input + self.gap_owners.len() >= self.inputs.len()
+    }
+
+    pub fn gaps_of(&self, input: usize) -> impl Iterator<Item = usize> + '_ {
+        let first = self.inputs.len() - self.gap_owners.len();
+        let gaps = (first..).zip(&self.gap_owners);
+        gaps.filter_map(move |(gap, &owner)| (owner == input).then_some(gap))
+    }
+
     /// `R`, or `log(R)` if it has a log scale and is not among `bare`.
     pub fn input(&self, input: usize, bare: Scales, spell: fn(&str) -> String) -> String {
         let is_log = self.scales.is_log_input(input) && !bare.is_log_input(input);

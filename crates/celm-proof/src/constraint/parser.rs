@@ -1,6 +1,7 @@
 //! Parses a whole constraint: its comparisons, and the region after `where`.
 
 use super::bare::{BareClaim, Obstacle, Side};
+use super::branches::with_moving_gaps;
 use super::expression::{Absolute, Expression, MAX_ABSOLUTES, Parser, SHAPES};
 use super::lexer::{Fault, Kind};
 use super::linear::{Derivative, Inequality, Linear, Quantity};
@@ -34,8 +35,11 @@ pub(super) fn parse(text: &str, names: Arc<Names>) -> Result<Constraint, Fault> 
     };
     let claim_end = parser.consumed;
     let mentions = std::mem::take(&mut parser.mentions);
-    let (inequalities, bare_claim) = in_logarithms(inequalities, &mentions)
+    let (mut inequalities, bare_claim) = in_logarithms(inequalities, &mentions)
         .map_err(|obstacle| mentions.refusal(&obstacle, text))?;
+    let (branches_of, branches): (_, Vec<_>) =
+        with_moving_gaps(&inequalities, &names).into_iter().unzip();
+    inequalities.extend(branches);
     let (mut conditions, mut bare_conditions) = (Vec::new(), Vec::new());
     let mut keyword = "where";
     while parser.token.kind != Kind::End {
@@ -47,6 +51,7 @@ pub(super) fn parse(text: &str, names: Arc<Names>) -> Result<Constraint, Fault> 
     Ok(Constraint {
         text,
         inequalities,
+        branches_of,
         conditions,
         bare_claim,
         bare_conditions,
@@ -102,9 +107,11 @@ impl Parser<'_> {
         let mut bare = Scales::LINEAR;
         let output = self.output(&mut bare)?;
         self.expect(',')?;
+        let at = self.token.span.start;
         let input = self.input(&mut bare)?;
         self.expect(')')?;
         let along = vec![input; if shape.ends_with("creasing") { 1 } else { 2 }];
+        self.require_smooth(&along, at)?;
         let derivative = Derivative::new(output, &along);
         self.mentions
             .terms

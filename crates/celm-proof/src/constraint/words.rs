@@ -57,7 +57,7 @@ impl Constraint {
 
     fn as_written(&self) -> Vec<Inequality> {
         let Some(claim) = &self.bare_claim else {
-            return self.inequalities.clone();
+            return self.written_inequalities().to_vec();
         };
         let (sides, on) = (claim.sides.iter(), Quantity::Derivative(claim.on));
         sides.map(|side| side.as_written(on).into()).collect()

@@ -1,6 +1,9 @@
 //! Between a [`Model`] and its bytes. The schema and its checks are `elm-embedded`'s.
 
-use super::{Column, ErrorBound, Model, Network, Neuron, Provenance, invalid, names, scales};
+use super::{
+    Column, ErrorBound, Model, Network, Neuron, Provenance, gap_owners, invalid, names,
+    parse_constraint, scales,
+};
 use crate::constraint::Constraint;
 use celm_base::error::Result;
 use elm_embedded::check::Step;
@@ -41,6 +44,7 @@ pub(super) fn encode(
             "a weight or the domain is too large for f32; rescale the columns",
         ));
     }
+    let owners = gap_owners(inputs).into_iter().map(|owner| owner as u8);
     let shape = Shape {
         inputs: inputs.len().try_into().map_err(invalid)?,
         outputs: outputs.len().try_into().map_err(invalid)?,
@@ -79,6 +83,9 @@ pub(super) fn encode(
     if network.scales != Scales::LINEAR {
         append(&mut body, tag::SCALES, [network.scales])?;
     }
+    if owners.len() > 0 {
+        append(&mut body, tag::MEMORY, owners)?;
+    }
     append(&mut body, tag::WEIGHTS, network.weights())?;
     if let Some(claim) = claim {
         let ErrorBound { values, jacobian } = claim.error_bound;
@@ -96,20 +103,8 @@ pub(super) fn encode(
             bounds.map(|&bound| super::f32_above(bound)),
         )?;
     }
-    if let Some(Provenance {
-        spec_sha256,
-        data_sha256,
-        seed,
-        tool_version,
-    }) = provenance
-    {
-        let record = format::Provenance {
-            spec_sha256,
-            data_sha256,
-            seed: *seed,
-            tool_version,
-        };
-        append(&mut body, tag::PROVENANCE, [record])?;
+    if let Some(provenance) = provenance {
+        append_provenance(&mut body, provenance)?;
     }
     envelope(format::MAGIC, &body)
 }
@@ -124,6 +119,31 @@ pub fn envelope(magic: [u8; 4], body: &[u8]) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+fn append_provenance(body: &mut Vec<u8>, provenance: &Provenance) -> Result<()> {
+    let record = format::Provenance {
+        spec_sha256: &provenance.spec_sha256,
+        data_sha256: &provenance.data_sha256,
+        seed: provenance.seed,
+        tool_version: &provenance.tool_version,
+    };
+    append(body, tag::PROVENANCE, [record])?;
+    if let Some(run) = &provenance.run {
+        append(body, tag::RUN, [run])?;
+    }
+    if let Some(parent_sha256) = &provenance.parent {
+        let serial = provenance.serial.as_deref().unwrap_or_default();
+        append(
+            body,
+            tag::TRIM,
+            [format::Trim {
+                parent_sha256,
+                serial,
+            }],
+        )?;
+    }
+    Ok(())
+}
+
 fn append<T: Serialize>(
     body: &mut Vec<u8>,
     tag: u16,
@@ -135,7 +155,7 @@ fn append<T: Serialize>(
     }
     let section = Section {
         tag,
-        required: tag != tag::PROVENANCE,
+        required: !matches!(tag, tag::PROVENANCE | tag::RUN | tag::TRIM),
         records: &records,
     };
     *body = postcard::to_extend(&section, std::mem::take(body)).map_err(invalid)?;
@@ -145,25 +165,28 @@ fn append<T: Serialize>(
 pub(super) fn decode(bytes: &[u8]) -> Result<Model> {
     let file = ModelFile::parse(bytes).map_err(invalid)?;
     let scales = file.scales();
-    let inputs: Vec<_> = file
+    let mut inputs: Vec<_> = file
         .inputs()
         .enumerate()
         .map(|(k, x)| Column::new(x.name, x.unit, x.header).with_log(scales.is_log_input(k)))
         .collect();
+    let measured = inputs.len() - file.gap_owners().count();
+    for (gap, owner) in inputs[measured..].iter_mut().zip(file.gap_owners()) {
+        gap.gap_of = Some(owner.into());
+    }
     let outputs: Vec<_> = file
         .outputs()
         .enumerate()
         .map(|(i, y)| Column::new(y.name, y.unit, y.header).with_log(scales.is_log_output(i)))
         .collect();
-    let (input_names, output_names) = (names(&inputs), names(&outputs));
-    let all_names = [input_names.as_slice(), &output_names].concat();
+    let all_names = [names(&inputs), names(&outputs)].concat();
     for (place, name) in all_names.iter().enumerate() {
         if all_names[..place].contains(name) {
             return Err(invalid(format!("two columns are named `{name}`")));
         }
     }
     let constraints = file.constraints().enumerate().map(|(place, text)| {
-        let constraint = Constraint::parse_scaled(text, &input_names, &output_names, scales);
+        let constraint = parse_constraint(text, &inputs, &outputs);
         constraint.map_err(|error| invalid(error).at(format!("stored constraint {}", place + 1)))
     });
     let constraints = constraints.collect::<Result<_>>()?;
@@ -194,6 +217,10 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Model> {
             data_sha256: record.data_sha256.into(),
             seed: record.seed,
             tool_version: record.tool_version.into(),
+            run: file.run_column().map(String::from),
+            parent: file.trim().map(|trim| trim.parent_sha256.into()),
+            serial: (file.trim().map(|trim| trim.serial.into()))
+                .filter(|serial: &String| !serial.is_empty()),
         }),
     })
 }

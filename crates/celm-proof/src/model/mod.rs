@@ -1,13 +1,16 @@
 //! A model on the host: the contents of one model file.
 
 mod codec;
+mod column;
+mod import;
 mod json;
 mod network;
 
 pub(crate) use codec::Claim;
 pub use codec::envelope;
+pub use column::{Column, gap_owners, log_names, names, parse_constraint, push_gap, scales};
 pub use elm_embedded::format::Scales;
-pub use json::Import;
+pub use import::Import;
 pub use network::{Network, Neuron, STEPS, f32_above, f32_below};
 
 use crate::constraint::Constraint;
@@ -16,50 +19,12 @@ use elm_embedded::check::Step;
 use elm_embedded::{ARITHMETIC_REVISION, Activation};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
 /// Far more than a model at every limit takes, as a model file or as JSON.
 const MAX_FILE_BYTES: u64 = 32 << 20;
-
-/// An input or an output.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Column {
-    /// The name that constraints use.
-    pub name: String,
-    /// The unit's label, or empty.
-    pub unit: String,
-    /// The data column's header, or empty if it is the name.
-    pub header: String,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    log: bool,
-}
-
-impl Column {
-    #[doc(hidden)]
-    pub fn new(name: &str, unit: &str, header: &str) -> Self {
-        let [name, unit, header] = [name, unit, header].map(String::from);
-        Self {
-            name,
-            unit,
-            header,
-            log: false,
-        }
-    }
-
-    #[doc(hidden)]
-    #[must_use]
-    pub fn with_log(self, log: bool) -> Self {
-        Self { log, ..self }
-    }
-
-    /// Whether it is on a log scale. A model takes and gives the user's units all the same.
-    #[must_use]
-    pub fn is_log(&self) -> bool {
-        self.log
-    }
-}
 
 /// How far the device's f32 results can be from the exact function, anywhere in the domain.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -83,6 +48,15 @@ pub struct Provenance {
     pub seed: u64,
     /// The version of celm that fitted or imported the model.
     pub tool_version: String,
+    /// With memory: the header of the data column whose every change starts a run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
+    /// If it was trimmed: SHA-256 of the model that it was made from, in hexadecimal.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
+    /// If it was trimmed: the serial number of the unit, if one was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub serial: Option<String>,
 }
 
 impl Provenance {
@@ -94,6 +68,7 @@ impl Provenance {
             data_sha256,
             seed,
             tool_version,
+            ..Self::default()
         }
     }
 }
@@ -177,7 +152,27 @@ impl Model {
         sha256(&self.bytes)
     }
 
-    /// The inputs, in order.
+    /// The inputs that come from outside: all but the gaps.
+    #[must_use]
+    pub fn measured_inputs(&self) -> &[Column] {
+        let measured = self.inputs.iter().filter(|x| x.gap_of.is_none()).count();
+        &self.inputs[..measured]
+    }
+
+    /// The name of each input with memory, and the widths of its play operators.
+    #[must_use]
+    pub fn memory(&self) -> BTreeMap<&str, Vec<f64>> {
+        let mut memory = BTreeMap::<_, Vec<_>>::new();
+        for (gap, &[_, width]) in self.inputs.iter().zip(&self.domain) {
+            if let Some(owner) = gap.gap_of {
+                let name = self.inputs[owner].name.as_str();
+                memory.entry(name).or_default().push(width);
+            }
+        }
+        memory
+    }
+
+    /// The network's inputs, in order. With memory, the last ones are its gaps.
     #[must_use]
     pub fn inputs(&self) -> &[Column] {
         &self.inputs
@@ -215,8 +210,7 @@ impl Model {
 
     /// Reads a constraint on this model's inputs and outputs.
     pub fn parse_constraint(&self, text: &str) -> Result<Constraint> {
-        let (inputs, outputs) = (names(&self.inputs), names(&self.outputs));
-        Constraint::parse_scaled(text, &inputs, &outputs, self.network.scales)
+        parse_constraint(text, &self.inputs, &self.outputs)
     }
 
     /// Whether the file claims a proof for this release's arithmetic.
@@ -286,28 +280,6 @@ impl Model {
     #[doc(hidden)]
     pub fn steps(&self) -> &[Step] {
         &self.steps
-    }
-}
-
-pub fn names(columns: &[Column]) -> Vec<&str> {
-    columns.iter().map(|column| column.name.as_str()).collect()
-}
-
-/// The names of the columns that are on a log scale.
-pub fn log_names(columns: &[Column]) -> Vec<&str> {
-    let logs = columns.iter().filter(|column| column.log);
-    logs.map(|column| column.name.as_str()).collect()
-}
-
-pub fn scales(inputs: &[Column], outputs: &[Column]) -> Scales {
-    let bits = |columns: &[Column]| {
-        columns
-            .iter()
-            .rfold(0, |bits, column| bits << 1 | u16::from(column.log))
-    };
-    Scales {
-        inputs: bits(inputs),
-        outputs: bits(outputs),
     }
 }
 
