@@ -7,12 +7,12 @@ use std::time::Duration;
 
 impl Goal<'_> {
     /// A guess at the minimum.
-    pub(crate) fn estimate_minimum(&self) -> f64 {
+    pub fn estimate_minimum(&self) -> f64 {
         self.low_points(self.outline.scatter(64, 0), 4)[0].value
     }
 
     /// The goal is at least the result. It aims for the `target` of the lowest value that is known.
-    pub(crate) fn lower_bound(
+    pub fn lower_bound(
         &self,
         mut estimate: f64,
         target: impl Fn(f64) -> f64,
