@@ -2,7 +2,8 @@
 //!
 //! The separator, decimal mark, encoding and header are detected, and a [`Format`] settles what
 //! is ambiguous. Rows are streamed in [`Block`]s that depend only on the surviving rows: never on
-//! the form of the file, or on the number of threads.
+//! the form of the file, or on the number of threads. A [`Source`] may be several files, and
+//! [`RowRules`] choose among a log's rows.
 //!
 //! ```
 //! use elm_host_trainer::data::{Selection, Source, Table};
@@ -21,6 +22,6 @@
 //! ```
 
 pub use celm_data::{
-    BLOCK_ROWS, Block, DecimalMark, Format, MAX_LINE_BYTES, Selection, Separator, Skipped, Source,
-    Summary, Table, UnnamedColumn,
+    BLOCK_ROWS, Block, DecimalMark, Filter, Format, MAX_LINE_BYTES, Place, RowRules, Selection,
+    Separator, Settled, Skipped, Source, Summary, Table, UnnamedColumn,
 };

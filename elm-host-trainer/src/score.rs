@@ -1,6 +1,6 @@
 //! A model's errors on labelled data.
 
-use crate::data::{Block, Format, Selection, Source, Summary, Table};
+use crate::data::{Block, Format, Place, Selection, Source, Summary, Table};
 use crate::predict::Predictor;
 use celm_base::error::Result;
 use celm_proof::model::{Column, Model};
@@ -36,22 +36,36 @@ pub struct OutputScore {
     pub worst: f64,
     /// The line of the data file where it occurs.
     pub worst_line: u64,
+    /// The file of that line, if the data has several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub worst_file: Option<String>,
 }
 
-#[derive(Clone, Copy, Default)]
+impl OutputScore {
+    /// The worst error's line, and its file if there are several, as in "7 of b.csv".
+    #[must_use]
+    pub fn worst_place(&self) -> String {
+        match &self.worst_file {
+            Some(file) => format!("{} of {file}", self.worst_line),
+            None => self.worst_line.to_string(),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
 struct Totals {
     squared: f64,
     absolute: f64,
     worst: f64,
-    worst_line: u64,
+    worst_place: Option<Place>,
 }
 
 impl Totals {
-    fn add(&mut self, later: Self) {
-        self.squared += later.squared;
-        self.absolute += later.absolute;
-        if later.worst > self.worst || self.worst_line == 0 {
-            (self.worst, self.worst_line) = (later.worst, later.worst_line);
+    fn add(&mut self, [squared, absolute, worst]: [f64; 3], place: impl FnOnce() -> Option<Place>) {
+        self.squared += squared;
+        self.absolute += absolute;
+        if worst > self.worst || self.worst_place.is_none() {
+            (self.worst, self.worst_place) = (worst, place());
         }
     }
 }
@@ -60,24 +74,19 @@ impl Totals {
 fn score_block(predictor: &Predictor, inputs: usize, block: &Block) -> Result<(u64, Vec<Totals>)> {
     let (mut clamped, mut totals) = (0, vec![Totals::default(); block.width() - inputs]);
     let mut point = Vec::new();
-    for (row, &line) in block.rows().zip(block.lines()) {
+    for (index, row) in block.rows().enumerate() {
         let (given, measured) = row.split_at(inputs);
         point.clear();
         point.extend(given.iter().map(|&value| value as f32));
         let prediction = predictor
             .values(&point)
-            .map_err(|error| error.at(format!("line {line}")))?;
+            .map_err(|error| error.at(block.place(index)))?;
         clamped += u64::from(prediction.clamped);
         for ((totals, measured), &predicted) in
             totals.iter_mut().zip(measured).zip(&prediction.values)
         {
             let error = (f64::from(predicted) - measured).abs();
-            totals.add(Totals {
-                squared: error * error,
-                absolute: error,
-                worst: error,
-                worst_line: line,
-            });
+            totals.add([error * error, error, error], || Some(block.place(index)));
         }
     }
     Ok((clamped, totals))
@@ -108,10 +117,11 @@ pub(crate) fn score_table(model: &Model, table: &Table, data: &Source) -> Result
         |scored| {
             let (count, parts) = scored.map_err(|error| error.at(data))?;
             clamped += count;
-            totals
-                .iter_mut()
-                .zip(parts)
-                .for_each(|(totals, part)| totals.add(part));
+            totals.iter_mut().zip(parts).for_each(|(totals, part)| {
+                totals.add([part.squared, part.absolute, part.worst], || {
+                    part.worst_place
+                })
+            });
             Ok(())
         },
     )?;
@@ -125,7 +135,12 @@ pub(crate) fn score_table(model: &Model, table: &Table, data: &Source) -> Result
             rmse: (totals.squared / rows).sqrt(),
             mean_absolute: totals.absolute / rows,
             worst: totals.worst,
-            worst_line: totals.worst_line,
+            worst_line: totals.worst_place.as_ref().map_or(0, Place::line),
+            worst_file: totals
+                .worst_place
+                .as_ref()
+                .and_then(Place::file)
+                .map(str::to_owned),
         });
     let squared: f64 = totals.iter().map(|totals| totals.squared).sum();
     Ok(Score {

@@ -1,5 +1,7 @@
 //! Rows of numbers, a few thousand at a time.
 
+use std::sync::Arc;
+
 /// Rows in every [`Block`] but the last.
 pub const BLOCK_ROWS: usize = 4096;
 
@@ -11,7 +13,15 @@ pub struct Block {
     pub(super) values: Vec<f64>,
     pub(super) groups: Vec<u64>,
     pub(super) lines: Vec<u64>,
+    pub(super) runs: Vec<u32>,
+    /// The rows that are left out, in order.
+    pub(super) left_out: Vec<u16>,
+    /// If the table has several files: each of them that is here, with the index of its first row.
+    pub(super) files: Vec<(usize, File)>,
 }
+
+/// A file's place among several, and its name.
+pub(super) type File = Arc<(usize, String)>;
 
 impl Block {
     pub(super) fn with_capacity(width: usize, first_row: u64, rows: usize) -> Self {
@@ -19,8 +29,8 @@ impl Block {
             width,
             first_row,
             values: Vec::with_capacity(rows * width),
-            groups: Vec::new(),
             lines: Vec::with_capacity(rows),
+            ..Self::default()
         }
     }
 
@@ -48,8 +58,8 @@ impl Block {
         self.first_row
     }
 
-    /// Row after row, in the order of the selection. All are finite, except that an unreadable
-    /// row is all NaN under [`Selection::keep_unreadable`](super::Selection::keep_unreadable).
+    /// Row after row, in the order of the selection. All are finite, except in rows that are
+    /// [left out](Self::is_left_out).
     #[must_use]
     pub fn values(&self) -> &[f64] {
         &self.values
@@ -66,10 +76,64 @@ impl Block {
         &self.groups
     }
 
-    /// Each row's line in the file, counted from 1.
+    /// Each row's line in its file, counted from 1.
     #[must_use]
     pub fn lines(&self) -> &[u64] {
         &self.lines
+    }
+
+    /// The file and the line of the row at `index`.
+    #[must_use]
+    pub fn place(&self, index: usize) -> Place {
+        let file = self.files.iter().rfind(|(first, _)| *first <= index);
+        Place {
+            file: file.map(|(_, file)| Arc::clone(file)),
+            line: self.lines[index],
+        }
+    }
+
+    /// Each row's run, counted from 0 through all blocks and files. Empty if the table has one
+    /// file, and that has no column of runs.
+    #[must_use]
+    pub fn runs(&self) -> &[u32] {
+        &self.runs
+    }
+
+    /// Whether the row at `index` is unreadable, or removed by a rule. Such rows are here only under
+    /// [`keep_unreadable`](super::Selection::keep_unreadable) or
+    /// [`keep_left_out`](super::Selection::keep_left_out).
+    #[must_use]
+    pub fn is_left_out(&self, index: usize) -> bool {
+        u16::try_from(index).is_ok_and(|index| self.left_out.binary_search(&index).is_ok())
+    }
+}
+
+/// Where a row stands. It displays as "line 7", or as "line 7 of b.csv" among several files, and
+/// sorts in the order of reading.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    file: Option<File>,
+    line: u64,
+}
+
+impl Place {
+    /// The file's name, if the table has several.
+    #[must_use]
+    pub fn file(&self) -> Option<&str> {
+        self.file.as_ref().map(|file| file.1.as_str())
+    }
+
+    /// The line in that file, counted from 1.
+    #[must_use]
+    pub fn line(&self) -> u64 {
+        self.line
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "line {}", self.line)?;
+        self.file().map_or(Ok(()), |file| write!(f, " of {file}"))
     }
 }
 
@@ -77,43 +141,55 @@ impl Block {
 pub(super) struct Regrouper {
     open: Block,
     pub full: Vec<Block>,
+    has_runs: bool,
+    /// The runs that have begun.
+    runs: u32,
 }
 
 impl Regrouper {
-    pub fn new(width: usize) -> Self {
+    pub fn new(width: usize, has_runs: bool) -> Self {
         Self {
             open: Block::with_capacity(width, 0, BLOCK_ROWS),
             full: Vec::new(),
+            has_runs,
+            runs: 0,
         }
     }
 
-    /// Appends `rows`, whose line numbers count from `lines_before`.
-    pub fn push(&mut self, rows: &Block, lines_before: u64) {
-        let width = rows.width;
-        let mut start = 0;
-        while start < rows.len() {
-            let end = rows.len().min(start + BLOCK_ROWS - self.open.len());
-            let open = &mut self.open;
-            open.values
-                .extend_from_slice(&rows.values[start * width..end * width]);
-            open.groups
-                .extend_from_slice(rows.groups.get(start..end).unwrap_or_default());
-            open.lines.extend(
-                rows.lines[start..end]
-                    .iter()
-                    .map(|line| line + lines_before),
-            );
-            if open.len() == BLOCK_ROWS {
-                self.close();
-            }
-            start = end;
+    pub fn start_file(&mut self, file: File) {
+        self.open.files.push((self.open.len(), file));
+    }
+
+    pub fn start_run(&mut self) {
+        self.runs = self.runs.wrapping_add(1);
+    }
+
+    #[inline]
+    pub fn push(&mut self, values: &[f64], group: Option<u64>, line: u64, is_left_out: bool) {
+        let open = &mut self.open;
+        if is_left_out {
+            open.left_out.push(open.len() as u16);
+        }
+        if self.has_runs {
+            open.runs.push(self.runs.wrapping_sub(1));
+        }
+        if let Some(group) = group {
+            open.groups.push(group);
+        }
+        open.values.extend(values.iter().copied());
+        open.lines.push(line);
+        if open.len() == BLOCK_ROWS {
+            self.close();
         }
     }
 
     pub fn close(&mut self) {
         if !self.open.is_empty() {
             let next_row = self.open.first_row + self.open.len() as u64;
-            let next = Block::with_capacity(self.open.width, next_row, BLOCK_ROWS);
+            let mut next = Block::with_capacity(self.open.width, next_row, BLOCK_ROWS);
+            let file = self.open.files.last();
+            next.files
+                .extend(file.map(|(_, file)| (0, Arc::clone(file))));
             self.full.push(std::mem::replace(&mut self.open, next));
         }
     }

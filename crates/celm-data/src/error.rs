@@ -20,3 +20,8 @@ pub(super) fn setting(key: &str, value: &str) -> String {
     let flag = key.replace('_', "-");
     format!("`{key} = {value}` under [csv] in the spec (or --{flag} {value})")
 }
+
+/// For example "1200 rows". A file's own numbers may have commas, so these have none.
+pub(super) fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

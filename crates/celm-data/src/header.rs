@@ -230,9 +230,11 @@ fn gives_all(selection: &Selection, line: &Header) -> bool {
     named(selection, line) > 0 && selection.all().all(is_there)
 }
 
-/// Whether `row` has a number in every selected column.
+/// Whether `row` has a number in every selected column, or in one if the others will be filled.
 fn reads(selection: &Selection, header: &Header, row: &[String]) -> bool {
     let cell = |wanted: &Wanted| row.get(wanted.find(&header.names).index()?);
-    let mut cells = selection.columns.iter().map(cell);
-    cells.all(|cell| cell.is_some_and(|cell| is_measurement(cell)))
+    let mut numbers = (selection.columns.iter().map(cell))
+        .filter(|cell| !(selection.rules.fill && cell.is_some_and(|cell| cell.trim().is_empty())))
+        .peekable();
+    numbers.peek().is_some() && numbers.all(|cell| cell.is_some_and(|cell| is_measurement(cell)))
 }

@@ -37,9 +37,15 @@ pub(super) struct Layout {
     pub header: Header,
     pub separator: Separator,
     pub spelling: Spelling,
+    /// The selected columns, and then any others whose numbers a rule tests.
     pub columns: Vec<Column>,
-    /// The group's place in a row.
+    /// The place in a row of each column that is read as labels.
+    pub labels: Vec<usize>,
+    /// Which of `labels` are the group and the run.
     pub group: Option<usize>,
+    pub run: Option<usize>,
+    /// Which of `columns`, or for a text which of `labels`, each of the rules' tests reads.
+    pub tested: Vec<usize>,
     /// A row has at least `min_width` cells, and none filled past `max_width`.
     pub min_width: usize,
     pub max_width: usize,
@@ -67,7 +73,18 @@ impl Layout {
     pub fn new(head: &[u8], header: Header, selection: &Selection) -> Result<Self> {
         let separator = header.separator;
         let place = |wanted: &Wanted| wanted.find(&header.names).index();
-        let cells: Vec<usize> = selection.columns.iter().filter_map(place).collect();
+        let mut numeric: Vec<&Wanted> = selection.columns.iter().collect();
+        let mut cells: Vec<usize> = selection.columns.iter().filter_map(place).collect();
+        let mut labels = Vec::new();
+        let [group, run] = [&selection.group, &selection.run]
+            .map(|wanted| Some(slot(&mut labels, place(wanted.as_ref()?)?)));
+        let mut tested = Vec::new();
+        for (test, wanted) in selection.tested.iter().enumerate() {
+            let is_text = selection.rules.keep.is_text(test);
+            let slots = if is_text { &mut labels } else { &mut cells };
+            tested.extend(place(wanted).map(|cell| slot(slots, cell)));
+            numeric.resize(cells.len(), wanted);
+        }
         let mut end = header.end;
         let samples =
             records(&head[end..], separator, header.next_line).filter_map(|(line, record)| {
@@ -117,31 +134,32 @@ impl Layout {
             // Blanks cannot show which unit is missing.
             !separator.is_blank_run() || units.cells.len() == header.names.len()
         });
-        let columns = selection
-            .columns
-            .iter()
-            .zip(&cells)
-            .map(|(wanted, &named)| {
-                let samples: Vec<_> = rows
-                    .iter()
-                    .filter_map(|row| row.cells.get(named + shift))
-                    .map(|cell| cell.trim())
-                    .collect();
-                let suffix = common_suffix(&samples);
-                let scaled = samples
-                    .iter()
-                    .find(|cell| suffix.starts_with(FACTORS) && cell.ends_with(&suffix));
-                let below = units.and_then(|units| clean_unit(units.cells.get(named)?));
-                Column {
-                    name: excerpt(&wanted.name),
-                    header: header.names[named].trim().to_owned(),
-                    cell: named + shift,
-                    unit: below.or_else(|| clean_unit(&suffix)),
-                    scaled: scaled.map(|cell| excerpt(cell)),
-                    switch: switch_words(&samples),
-                    suffix,
-                }
-            });
+        let is_code = |cell: &str| {
+            cell.parse()
+                .is_ok_and(|code| selection.rules.missing.contains(&code))
+        };
+        let columns = numeric.iter().zip(&cells).map(|(wanted, &named)| {
+            let samples: Vec<_> = rows
+                .iter()
+                .filter_map(|row| row.cells.get(named + shift))
+                .map(|cell| cell.trim())
+                .filter(|cell| !cell.is_empty() && !is_code(cell))
+                .collect();
+            let suffix = common_suffix(&samples);
+            let scaled = samples
+                .iter()
+                .find(|cell| suffix.starts_with(FACTORS) && cell.ends_with(&suffix));
+            let below = units.and_then(|units| clean_unit(units.cells.get(named)?));
+            Column {
+                name: excerpt(&wanted.name),
+                header: header.names[named].trim().to_owned(),
+                cell: named + shift,
+                unit: below.or_else(|| clean_unit(&suffix)),
+                scaled: scaled.map(|cell| excerpt(cell)),
+                switch: switch_words(&samples),
+                suffix,
+            }
+        });
         let above = records(&head[..header.start], separator, 1).chain(records(
             &head[header.end..offset],
             separator,
@@ -151,11 +169,10 @@ impl Layout {
             separator,
             spelling: Spelling::certain(selection.format.decimal.unwrap_or(DecimalMark::Point)),
             columns: columns.collect(),
-            group: selection
-                .group
-                .as_ref()
-                .and_then(place)
-                .map(|named| named + shift),
+            labels: labels.iter().map(|named| named + shift).collect(),
+            group,
+            run,
+            tested,
             min_width: named_width + shift,
             max_width: header.names.len() + usize::from(unnamed.is_some()),
             offset,
@@ -195,7 +212,7 @@ impl Layout {
             .columns
             .iter()
             .map(|column| column.cell)
-            .chain(self.group);
+            .chain(self.labels.iter().copied());
         let needed = cells.max().map_or(0, |last| last + 1);
         let named = if self.header.line.is_some() {
             self.min_width
@@ -219,6 +236,15 @@ impl Layout {
             ));
         }
     }
+}
+
+/// The index of `cell` in `cells`, to which it is added unless it is there.
+fn slot(cells: &mut Vec<usize>, cell: usize) -> usize {
+    let known = cells.iter().position(|&known| known == cell);
+    known.unwrap_or_else(|| {
+        cells.push(cell);
+        cells.len() - 1
+    })
 }
 
 /// Settles rows that are longer than the header, which may or may not shift every column.

@@ -1,14 +1,21 @@
 //! Which columns to read, and how a name finds its header.
 
-use super::Format;
+use super::{Format, RowRules};
+use std::collections::BTreeMap;
 
 /// The columns to read from a table, and the settings to read it with.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub(super) columns: Vec<Wanted>,
     pub(super) group: Option<Wanted>,
+    pub(super) run: Option<Wanted>,
+    pub(super) needs_run: bool,
+    pub(super) rules: RowRules,
+    /// The column of each comparison in `rules.keep`, and then of each test in `rules.settled`.
+    pub(super) tested: Vec<Wanted>,
     pub(super) format: Format,
     pub(super) keep_unreadable: bool,
+    pub(super) keep_left_out: bool,
 }
 
 impl Selection {
@@ -32,10 +39,7 @@ impl Selection {
     /// Adds a column that the file calls `header` or, failing that, `name`.
     #[must_use]
     pub fn column_or_name(mut self, name: &str, header: &str) -> Self {
-        self.columns.push(Wanted {
-            or_name: true,
-            ..Wanted::new(name, header)
-        });
+        self.columns.push(Wanted::or_name(name, header));
         self
     }
 
@@ -43,6 +47,33 @@ impl Selection {
     #[must_use]
     pub fn group(mut self, name: &str, header: &str) -> Self {
         self.group = Some(Wanted::new(name, header));
+        self
+    }
+
+    /// Starts a [run](super::Block::runs) at each change of this column's label, as well as with
+    /// each file. At least one file must have the column.
+    #[must_use]
+    pub fn run(self, name: &str, header: &str) -> Self {
+        Self {
+            needs_run: true,
+            ..self.run_if_present(name, header)
+        }
+    }
+
+    /// Like [`run`](Self::run), but no file need have the column.
+    #[must_use]
+    pub fn run_if_present(mut self, name: &str, header: &str) -> Self {
+        (self.run, self.needs_run) = (Some(Wanted::or_name(name, header)), false);
+        self
+    }
+
+    /// Fills and removes rows by `rules`. `headers` has the header for each name that differs from it.
+    #[must_use]
+    pub fn rules(mut self, rules: &RowRules, headers: &BTreeMap<String, String>) -> Self {
+        let header = |name| headers.get(name).map_or(name, String::as_str);
+        let wanted = |name| Wanted::or_name(name, header(name));
+        self.tested = rules.columns().map(wanted).collect();
+        self.rules = rules.clone();
         self
     }
 
@@ -61,9 +92,20 @@ impl Selection {
         self
     }
 
-    /// The columns, then the group.
+    /// Yields the rows that are unreadable or that a rule removes, in their places, with NaN in
+    /// just the cells that have no reading. [`Block::is_left_out`](super::Block::is_left_out) tells
+    /// them from the rest, and the summary counts them as usual. With
+    /// [`keep_unreadable`](Self::keep_unreadable) as well, any number of rows may be unreadable.
+    #[must_use]
+    pub fn keep_left_out(mut self) -> Self {
+        self.keep_left_out = true;
+        self
+    }
+
+    /// The columns, then all others that are read.
     pub(super) fn all(&self) -> impl Iterator<Item = &Wanted> {
-        self.columns.iter().chain(&self.group)
+        let labels = self.group.iter().chain(&self.run);
+        self.columns.iter().chain(labels).chain(&self.tested)
     }
 }
 
@@ -97,6 +139,13 @@ impl Wanted {
             name: name.into(),
             header: header.into(),
             or_name: false,
+        }
+    }
+
+    fn or_name(name: &str, header: &str) -> Self {
+        Self {
+            or_name: true,
+            ..Self::new(name, header)
         }
     }
 

@@ -1,14 +1,16 @@
 //! Where rows come from, and reading its bytes more than once.
 
-use super::error::{MAX_LINE_BYTES, line_too_long};
+use super::error::{MAX_LINE_BYTES, data_error, line_too_long};
 use celm_base::error::{Error, Result};
+use glob::{MatchOptions, Pattern};
 use sha2::{Digest, Sha256};
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-/// A table of data: a file, or something in memory. Cloning is cheap.
+/// A table of data: a file, something in memory, or several of those. Cloning is cheap.
 #[derive(Clone)]
 pub struct Source {
     name: PathBuf,
@@ -20,6 +22,9 @@ enum Contents {
     File,
     Bytes(Arc<[u8]>),
     Numbers(Arc<Numbers>),
+    /// A glob, whose folder is escaped.
+    Pattern(String),
+    Several(Arc<[Source]>),
 }
 
 /// Rows in memory, which need not be as long as the header.
@@ -78,7 +83,88 @@ impl Source {
         }
     }
 
-    /// The file, unless the table is in memory.
+    /// The files that `pattern` matches from `folder`, in the order of their names. It may hold
+    /// `*`, `?`, `[a-z]` and `**`. The name of a file that exists is never taken for a pattern.
+    pub fn matching(folder: impl AsRef<Path>, pattern: impl AsRef<Path>) -> Self {
+        let (folder, pattern) = (folder.as_ref(), pattern.as_ref());
+        let name = folder.join(pattern);
+        if name.exists() || !pattern.to_string_lossy().contains(['*', '?', '[']) {
+            return Self::file(name);
+        }
+        let glob = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(pattern);
+        let contents = Contents::Pattern(glob.to_string_lossy().into_owned());
+        Self { name, contents }
+    }
+
+    /// One source after another. Each starts a run, and may have its own form and order of columns.
+    pub fn several(sources: impl IntoIterator<Item = Self>) -> Self {
+        let sources: Arc<[Self]> = sources.into_iter().collect();
+        let mut names: Vec<_> = sources.iter().take(4).map(Self::to_string).collect();
+        match sources.len() {
+            0 => names.push("an empty list".into()),
+            1 => return sources[0].clone(),
+            2..=4 => {}
+            count => names[3] = format!("and {} more", count - 3),
+        }
+        Self {
+            name: names.join(", ").into(),
+            contents: Contents::Several(sources),
+        }
+    }
+
+    /// Each single source that this one stands for. A file that is named twice comes once.
+    ///
+    /// # Errors
+    /// If there is none, or a pattern is malformed or matches no file.
+    pub fn files(&self) -> Result<Vec<Self>> {
+        let mut files = Vec::new();
+        match &self.contents {
+            Contents::Several(sources) => {
+                for source in sources.iter() {
+                    files.extend(source.files()?);
+                }
+            }
+            Contents::Pattern(pattern) => {
+                // Hidden files are the droppings of editors and of macOS.
+                let mut options = MatchOptions::new();
+                options.require_literal_leading_dot = true;
+                let malformed = |cause: glob::PatternError| {
+                    data_error(format!("this is no file, and no pattern: {}", cause.msg)).at(self)
+                };
+                for path in glob::glob_with(pattern, options).map_err(malformed)? {
+                    let path = path.map_err(|at| Error::io("list", at.path(), at.error()))?;
+                    files.extend((!path.is_dir()).then(|| Self::file(path)));
+                }
+            }
+            _ => return Ok(vec![self.clone()]),
+        }
+        let mut seen = HashSet::new();
+        files.retain(|file| file.identity().is_none_or(|path| seen.insert(path)));
+        match files.is_empty() {
+            true => Err(data_error("no file matches").at(self)),
+            false => Ok(files),
+        }
+    }
+
+    /// This source without the files of `other`, unless it has none besides.
+    ///
+    /// # Errors
+    /// As for [`files`](Self::files).
+    pub fn without(&self, other: &Self) -> Result<Self> {
+        let taken: HashSet<_> = other.files()?.iter().filter_map(Self::identity).collect();
+        let is_free = |file: &Self| file.identity().is_none_or(|path| !taken.contains(&path));
+        let (free, shared): (Vec<_>, Vec<_>) = self.files()?.into_iter().partition(is_free);
+        Ok(match free.is_empty() || shared.is_empty() {
+            true => self.clone(),
+            false => Self::several(free),
+        })
+    }
+
+    fn identity(&self) -> Option<PathBuf> {
+        self.path()?.canonicalize().ok()
+    }
+
+    /// The file, if the table is one file.
     #[must_use]
     pub fn path(&self) -> Option<&Path> {
         matches!(self.contents, Contents::File).then_some(&self.name)
@@ -89,6 +175,7 @@ impl Source {
             Contents::Numbers(numbers) => Opened::Numbers(Arc::clone(numbers)),
             Contents::Bytes(bytes) => Opened::Bytes(Store::Memory(Arc::clone(bytes))),
             Contents::File => Opened::Bytes(self.open_file()?),
+            _ => return Err(data_error("one file is needed here").at(self)),
         })
     }
 
@@ -101,7 +188,8 @@ impl Source {
         let metadata = file.metadata().map_err(failed)?;
         if metadata.is_file() {
             Ok(Store::File {
-                file: Mutex::new(file),
+                file: Mutex::new(Some(file)),
+                path: Some(self.name.clone()),
                 length: metadata.len(),
             })
         } else {
@@ -119,7 +207,8 @@ impl Source {
             let bytes = match pipe.read(&mut buffer) {
                 Ok(0) => {
                     return Ok(Store::File {
-                        file: Mutex::new(file),
+                        file: Mutex::new(Some(file)),
+                        path: None,
                         length,
                     });
                 }
@@ -181,10 +270,27 @@ pub(super) enum Opened {
 /// A source's bytes. Their length is fixed, so every pass over a growing log sees the same rows.
 pub(super) enum Store {
     Memory(Arc<[u8]>),
-    File { file: Mutex<File>, length: u64 },
+    File {
+        file: Mutex<Option<File>>,
+        /// Where to open it again. A pipe's copy has no name.
+        path: Option<PathBuf>,
+        length: u64,
+    },
 }
 
 impl Store {
+    /// Closes the file until it is next read, as a process may hold only so many open.
+    pub fn rest(&self) {
+        if let Self::File {
+            file,
+            path: Some(_),
+            ..
+        } = self
+        {
+            *file.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        }
+    }
+
     pub fn length(&self) -> u64 {
         match self {
             Self::Memory(bytes) => bytes.len() as u64,
@@ -209,10 +315,14 @@ impl Read for StoreReader<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = match self.store {
             Store::Memory(bytes) => (&bytes[self.position as usize..]).read(buffer)?,
-            Store::File { file, length } => {
-                let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
+            Store::File { file, path, length } => {
+                let mut open = file.lock().unwrap_or_else(PoisonError::into_inner);
+                let file = match &mut *open {
+                    Some(file) => file,
+                    closed => closed.insert(File::open(path.clone().unwrap_or_default())?),
+                };
                 file.seek(SeekFrom::Start(self.position))?;
-                (&mut *file).take(length - self.position).read(buffer)?
+                file.take(length - self.position).read(buffer)?
             }
         };
         self.position += count as u64;

@@ -3,92 +3,96 @@
 use super::block::{Block, Regrouper};
 use super::error::data_error;
 use super::input::Input;
-use super::layout::Layout;
-use super::rows::{Parsed, Parser};
-use super::source::Opened;
-use super::summary::{Ignored, Summary, Tally};
-use super::{BLOCK_ROWS, Selection, Source, decimal, mismatch};
+use super::part::Part;
+use super::{Selection, Source, Summary};
 use celm_base::error::Result;
 use rayon::prelude::*;
-use sha2::{Digest, Sha256};
-use std::sync::OnceLock;
-
-/// Chunks in flight at once: about 2 MiB of text, which bounds the memory of a pass.
-const BATCH_CHUNKS: usize = 16;
+use std::sync::Arc;
 
 /// The selected columns of a source whose form has been detected. It can be read any number of
 /// times, in bounded memory, on the threads of the current rayon pool.
 pub struct Table {
-    input: Input,
-    selection: Selection,
-    layout: Layout,
-    detected: String,
-    /// The SHA-256 and the checksum of the first pass.
-    first_pass: OnceLock<(String, u64)>,
+    source: Source,
+    /// One for each file. There is at least one.
+    parts: Vec<Part>,
+    width: usize,
 }
 
 impl Table {
-    /// Detects the form of `source` and finds the selected columns in it.
+    /// Detects the form of each file of `source`, and finds the selected columns in it.
     ///
     /// # Errors
-    /// If it cannot be read, lacks a column, or is ambiguous.
+    /// If one cannot be read, lacks a column or is ambiguous, or two give a column different units.
     pub fn open(source: &Source, selection: &Selection) -> Result<Self> {
-        Self::select(Input::open(source, &selection.format)?, selection.clone())
+        let files = source.files()?;
+        let first = Input::open(&files[0], &selection.format)?;
+        Self::select(source, first, &files[1..], selection)
     }
 
-    /// Like [`open`](Self::open), for a caller that has looked at the input's columns.
+    /// Like [`open`](Self::open), for a caller that has looked at the first file's columns.
     #[doc(hidden)]
-    pub fn select(mut input: Input, selection: Selection) -> Result<Self> {
-        let detect = || {
-            if selection.columns.is_empty() {
-                return Err(data_error("no column is selected"));
-            }
-            let header = input.header(&selection)?;
-            mismatch::check(&header, &selection, &input.head)?;
-            let mut layout = Layout::new(&input.head, header, &selection)?;
-            if let (Opened::Bytes(store), None) = (&input.opened, selection.format.decimal) {
-                layout.spelling = decimal::detect(&layout, input.chunks(store, &layout, None)?)?;
-            }
-            layout
-                .warnings
-                .extend(input.sheet.iter().flat_map(|sheet| sheet.warning.clone()));
-            Ok(layout)
+    pub fn select(
+        source: &Source,
+        first: Input,
+        others: &[Source],
+        selection: &Selection,
+    ) -> Result<Self> {
+        let mut parts = vec![Part::new(first, selection)?];
+        for file in others {
+            let part = Part::new(Input::open(file, &selection.format)?, selection)?;
+            part.rest();
+            parts.push(part);
+        }
+        if let (Some(error), true) = (
+            &parts[0].lacks_run,
+            parts.iter().all(|part| part.lacks_run.is_some()),
+        ) {
+            return Err(error.clone());
+        }
+        let table = Self {
+            source: source.clone(),
+            parts,
+            width: selection.columns.len(),
         };
-        let layout = detect().map_err(|error| error.at(&input.source))?;
-        let detected = input.describe(&layout);
-        input.head = Vec::new();
-        Ok(Self {
-            input,
-            selection,
-            layout,
-            detected,
-            first_pass: OnceLock::new(),
+        (0..table.width).try_for_each(|column| table.check_unit(column))?;
+        Ok(table)
+    }
+
+    /// The files that give a column a unit, with that unit.
+    fn given_units(&self, column: usize) -> impl Iterator<Item = (&Source, &str)> {
+        self.parts.iter().filter_map(move |part| {
+            let unit = part.layout.columns[column].unit.as_deref()?;
+            Some((&part.input.source, unit))
         })
     }
 
-    /// The size of the file in bytes.
-    #[must_use]
-    pub fn bytes(&self) -> u64 {
-        match &self.input.opened {
-            Opened::Bytes(store) => store.length(),
-            Opened::Numbers(numbers) => size_of_val(numbers.values.as_slice()) as u64,
+    fn check_unit(&self, column: usize) -> Result<()> {
+        let mut units = self.given_units(column);
+        let (first, name) = (units.next(), &self.parts[0].layout.columns[column].name);
+        match first.and_then(|first| Some((first, units.find(|other| other.1 != first.1)?))) {
+            Some(((file, unit), (other_file, other))) => Err(data_error(format!(
+                "{other_file}: `{name}` is in `{other}` here and in `{unit}` in {file}\n\
+                 help: units are not converted, so give the column the same one in every file"
+            ))),
+            None => Ok(()),
         }
     }
 
-    /// The header of each selected column, as the file spells it.
+    /// The size of the files in bytes.
+    #[must_use]
+    pub fn bytes(&self) -> u64 {
+        self.parts.iter().map(Part::bytes).sum()
+    }
+
+    /// The header of each selected column, as the first file spells it.
     pub fn headers(&self) -> impl Iterator<Item = &str> {
-        self.layout
-            .columns
-            .iter()
-            .map(|column| column.header.as_str())
+        let columns = &self.parts[0].layout.columns[..self.width];
+        columns.iter().map(|column| column.header.as_str())
     }
 
     /// The unit of each selected column, from a row of units or from its cells.
     pub fn units(&self) -> impl Iterator<Item = Option<&str>> {
-        self.layout
-            .columns
-            .iter()
-            .map(|column| column.unit.as_deref())
+        (0..self.width).map(|column| Some(self.given_units(column).next()?.1))
     }
 
     /// Passes every block to `visit`, in order.
@@ -119,90 +123,38 @@ impl Table {
     ///
     /// # Errors
     /// As for [`read`](Self::read).
-    pub fn read_batches(&self, visit: impl FnMut(Vec<Block>) -> Result<()>) -> Result<Summary> {
-        let (layout, source) = (&self.layout, &self.input.source);
-        let mut hash = self.first_pass.get().is_none().then(Sha256::new);
-        let parser = Parser::new(layout, &self.selection);
-        let tally = match &self.input.opened {
-            Opened::Bytes(store) => {
-                let chunks = self.input.chunks(store, layout, hash.as_mut())?;
-                self.pass(chunks, |chunk| parser.parse(chunk), visit)?
+    pub fn read_batches(&self, mut visit: impl FnMut(Vec<Block>) -> Result<()>) -> Result<Summary> {
+        let is_several = self.parts.len() > 1;
+        let has_runs = is_several || self.parts[0].layout.run.is_some();
+        let mut blocks = Regrouper::new(self.width, has_runs);
+        let mut files = Vec::new();
+        for (index, part) in self.parts.iter().enumerate() {
+            if is_several {
+                blocks.start_file(Arc::new((index, part.input.source.to_string())));
             }
-            Opened::Numbers(numbers) => {
-                hash.iter_mut().for_each(|hash| numbers.hash(hash));
-                let (values, bounds) = (&numbers.values, &numbers.bounds);
-                let starts = (0..bounds.len() - 1).step_by(BLOCK_ROWS);
-                let chunks =
-                    starts.map(|start| &bounds[start..bounds.len().min(start + BLOCK_ROWS + 1)]);
-                self.pass(
-                    chunks.map(Ok),
-                    |bounds| parser.select(values, bounds),
-                    visit,
-                )?
-            }
+            files.push(part.read(&mut blocks, is_several, &mut visit)?);
+        }
+        let summary = match is_several {
+            true => Summary::of_several(self.source.to_string(), files),
+            false => files.remove(0),
         };
-        let digest = || format!("{:x}", hash.unwrap_or_default().finalize());
-        let (sha256, checksum) = self.first_pass.get_or_init(|| (digest(), tally.checksum));
-        if *checksum != tally.checksum {
-            return Err(
-                data_error("the file changed while it was being read; work on a copy").at(source),
-            );
+        if summary.rows == 0 && !self.parts[0].selection.keep_unreadable {
+            let message = match summary.rules_in_words() {
+                Some(rules) => format!("[rows] leaves no row: {rules}"),
+                None => "there are no data rows below the headers".to_owned(),
+            };
+            return Err(data_error(message).at(&summary.source));
         }
-        Ok(tally.into_summary(Summary {
-            source: source.to_string(),
-            sha256: sha256.clone(),
-            detected: self.detected.clone(),
-            warnings: layout.warnings.clone(),
-            ..Summary::default()
-        }))
-    }
-
-    /// Parses one batch of chunks while the next is being read.
-    fn pass<Chunk: Send + Sync>(
-        &self,
-        mut chunks: impl Iterator<Item = Result<Chunk>> + Send,
-        parse: impl Fn(&Chunk) -> Parsed + Sync,
-        mut visit: impl FnMut(Vec<Block>) -> Result<()>,
-    ) -> Result<Tally> {
-        let (layout, source) = (&self.layout, &self.input.source);
-        let mut next_batch = || -> Result<Vec<_>> { chunks.by_ref().take(BATCH_CHUNKS).collect() };
-        let mut blocks = Regrouper::new(layout.columns.len());
-        let mut tally = Tally::new(layout.columns.len());
-        (1..layout.header.line.unwrap_or(layout.first_line))
-            .for_each(|line| tally.ignore(Ignored::Preamble, line));
-        let mut line = layout.first_line;
-        let mut batch = next_batch()?;
-        loop {
-            let parse = || batch.par_iter().map(&parse).collect::<Vec<_>>();
-            let (next, parsed) = rayon::join(&mut next_batch, parse);
-            for chunk in parsed {
-                if let Some(fatal) = &chunk.fatal {
-                    return Err(fatal.at_line(line + chunk.lines).at(source));
-                }
-                blocks.push(&chunk.rows, line);
-                tally.append(chunk.tally, line);
-                line += chunk.lines;
-            }
-            batch = next?;
-            if batch.is_empty() {
-                blocks.close();
-                let max_skipped = self.selection.format.max_skipped;
-                if !self.selection.keep_unreadable || max_skipped.is_some() || tally.is_hopeless() {
-                    tally.check(max_skipped).map_err(|error| error.at(source))?;
-                }
-            }
-            if !blocks.full.is_empty() {
-                visit(std::mem::take(&mut blocks.full))?;
-            }
-            if batch.is_empty() {
-                return Ok(tally);
-            }
+        blocks.close();
+        if !blocks.full.is_empty() {
+            visit(blocks.full)?;
         }
+        Ok(summary)
     }
 }
 
 impl std::fmt::Debug for Table {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "Table({}: {})", self.input.source, self.detected)
+        write!(f, "Table({}: {})", self.source, self.parts[0].detected)
     }
 }

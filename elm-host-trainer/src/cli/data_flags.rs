@@ -1,6 +1,13 @@
 //! The flags of every command that reads a data file.
 
-use elm_host_trainer::data::{DecimalMark, Format, Separator, UnnamedColumn};
+use elm_host_trainer::data::{DecimalMark, Format, Separator, Source, UnnamedColumn};
+use std::path::PathBuf;
+
+/// The files and patterns on a command line, if there are any.
+pub fn source(paths: &[PathBuf]) -> Option<Source> {
+    let sources = paths.iter().map(|path| Source::matching("", path));
+    (!paths.is_empty()).then(|| Source::several(sources))
+}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "If the data file is ambiguous")]

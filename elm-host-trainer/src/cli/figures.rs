@@ -120,7 +120,7 @@ pub fn score_table(model: &Model, score: &Score) -> String {
             label(output),
             rms,
             mean,
-            format!("{worst} on line {}", errors.worst_line),
+            format!("{worst} on line {}", errors.worst_place()),
         ]
     });
     table(&["output", "RMSE", "mean absolute", "worst"], rows)

@@ -1,9 +1,8 @@
 //! `celm init`.
 
-use super::data_flags::DataFlags;
+use super::data_flags::{self, DataFlags};
 use super::terminal::{self, typed};
 use super::{Outcome, progress};
-use elm_host_trainer::data::Source;
 use elm_host_trainer::init::{Request, draft};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -15,11 +14,12 @@ Without --inputs and --outputs, it lists the file's columns.
 Examples:
   celm init log.csv --inputs duty,supply --outputs flow > spec.toml
   celm init log.csv --inputs \"x=Length 1 [m]\" --outputs Pressure --out spec.toml
+  celm init runs/*.csv --inputs duty --outputs flow > spec.toml
   celm init --rig > rig.toml")]
 pub struct Args {
-    /// The data file
+    /// The data file, or several
     #[arg(required_unless_present = "rig")]
-    data: Option<PathBuf>,
+    data: Vec<PathBuf>,
     /// The input columns, joined by commas; NAME=HEADER chooses a short name
     #[arg(long, value_name = "A,B")]
     inputs: Vec<String>,
@@ -40,7 +40,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let Some(data) = &args.data else {
+    let Some(data) = data_flags::source(&args.data) else {
         terminal::print_plain(elm_host_trainer::device::RIG_TEMPLATE)?;
         return Ok(ExitCode::SUCCESS);
     };
@@ -48,7 +48,7 @@ pub fn run(args: &Args) -> Outcome {
     request.group.clone_from(&args.group);
     request.format = args.flags.format();
     request.out.clone_from(&args.out);
-    let draft = progress::show("reading the data", |_| draft(&Source::file(data), &request))?;
+    let draft = progress::show("reading the data", |_| draft(&data, &request))?;
     terminal::account_for(&draft.data);
     match &args.out {
         Some(out) => terminal::note(format_args!(

@@ -25,6 +25,10 @@ pub fn summary(training: &Training, saved: &Saved) -> String {
         text += &verdict::constraints(proof, model, success);
         text += &(limits(training) + &test(training) + &errors(training));
     }
+    if let Some(rules) = training.data.rules_in_words() {
+        let rows = counted(training.data.rows, "row");
+        text += &format!("\n{BOLD}Rules{BOLD:#} left {rows}: {rules}\n");
+    }
     let report = saved.report.display();
     let Some(path) = &saved.model else {
         return text + &format!("\nNo model was written. {report} shows where it failed.\n");

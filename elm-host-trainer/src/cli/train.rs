@@ -1,10 +1,9 @@
 //! `celm train`, and `celm` alone.
 
-use super::data_flags::DataFlags;
+use super::data_flags::{self, DataFlags};
 use super::summary::summary;
 use super::terminal::{self, BOLD, typed};
 use super::{Outcome, interrupt, progress};
-use elm_host_trainer::data::Source;
 use elm_host_trainer::spec::Spec;
 use elm_host_trainer::train::{Phase, Saved, TrainOptions, Training, train};
 use elm_host_trainer::{Model, example, report};
@@ -24,9 +23,9 @@ Examples:
 pub struct Args {
     /// The TOML file that names the data, the columns and the constraints
     spec: PathBuf,
-    /// Read this data instead of the spec's; - is the standard input
+    /// Read this data instead of the spec's; repeat it for several files; - is the standard input
     #[arg(long, value_name = "FILE")]
-    data: Option<PathBuf>,
+    data: Vec<PathBuf>,
     /// The folder to write to
     #[arg(long, value_name = "DIR", default_value = OUT)]
     out: PathBuf,
@@ -46,7 +45,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Outcome {
     let mut spec = Spec::load(&args.spec)?;
     spec.csv = args.flags.format().or(&spec.csv);
-    spec.data = args.data.clone().map(Source::file).or(spec.data);
+    spec.data = data_flags::source(&args.data).or(spec.data);
     spec.model.seed = args.seed.unwrap_or(spec.model.seed);
     let (training, saved) = train_and_save(&spec, args.threads, &args.out)?;
     if args.json {

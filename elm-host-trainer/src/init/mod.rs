@@ -1,4 +1,4 @@
-//! Drafts a commented spec from a data file, as `celm init` does.
+//! Drafts a commented spec from one data file or several, as `celm init` does.
 //!
 //! ```
 //! use elm_host_trainer::{example, init};
@@ -42,11 +42,12 @@ pub fn draft(source: &Source, request: &Request) -> Result<Draft> {
         let message = "this file exists; choose another name, or remove it first";
         return Err(Error::new(ErrorKind::Io, message).at(out.display()));
     }
-    let input = Input::open(source, &request.format)?;
+    let files = source.files()?;
+    let input = Input::open(&files[0], &request.format)?;
     let choice = input
         .columns(&request.format)
         .and_then(|found| Choice::new(request, found));
-    let mut choice = choice.map_err(|error| error.at(source))?;
+    let mut choice = choice.map_err(|error| error.at(&files[0]))?;
     let mut selection = Selection::default().format(&request.format);
     for column in choice.inputs.iter().chain(&choice.outputs) {
         selection = selection.column(&column.name, &column.header);
@@ -54,7 +55,7 @@ pub fn draft(source: &Source, request: &Request) -> Result<Draft> {
     if let Some(group) = &choice.group {
         selection = selection.group(&group.name, &group.header);
     }
-    let table = Table::select(input, selection)?;
+    let table = Table::select(source, input, &files[1..], &selection)?;
     for (column, unit) in choice
         .inputs
         .iter_mut()
@@ -73,8 +74,9 @@ pub fn draft(source: &Source, request: &Request) -> Result<Draft> {
         .map(|(column, &range)| sample.is_logarithmic(column, range))
         .collect();
     let trends = sample.trends(choice.inputs.len(), &data.ranges);
-    let path = data_path(source, request.out.as_deref());
-    let text = text::spec(&path, &choice, &data, &trends, &logs, &request.format);
+    let path = |file| data_path(file, request.out.as_deref());
+    let paths: Vec<_> = files.iter().map(path).collect();
+    let text = text::spec(&paths, &choice, &data, &trends, &logs, &request.format);
     if let Some(out) = &request.out {
         write_atomically(out, text.as_bytes())?;
     }

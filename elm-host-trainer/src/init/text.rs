@@ -28,7 +28,7 @@ const SETTINGS: &str = r#"
 "#;
 
 pub(super) fn spec(
-    path: &str,
+    paths: &[String],
     choice: &Choice,
     data: &Summary,
     trends: &[Trend],
@@ -47,7 +47,13 @@ pub(super) fn spec(
             "# A spec for `celm train`, drafted from {} rows ({}).",
             data.rows, data.detected
         ),
-        format!("data = {}    # relative to this file", quoted(path)),
+        match &paths.iter().map(|path| quoted(path)).collect::<Vec<_>>()[..] {
+            [path] => format!("data = {path}    # relative to this file"),
+            paths => format!(
+                "data = [{}]    # relative to this file; each is a run",
+                paths.join(", ")
+            ),
+        },
         format!("inputs = [{}]", list(&choice.inputs)),
         format!("outputs = [{}]", list(&choice.outputs)),
         String::new(),

@@ -113,7 +113,7 @@ pub(super) fn headers(
     keyed_by(
         table,
         names,
-        "an input, an output or the group, nor the `weight`",
+        "an input, an output or the group, nor the `weight`, the `run` or a column of [rows]",
     )?
     .iter()
     .map(header)

@@ -5,7 +5,7 @@ use celm_base::text::excerpt;
 use celm_base::toml::Item;
 
 /// Every fixed key, by table. The top level is the table with no name.
-const KEYS: [(&str, &[&str]); 5] = [
+const KEYS: [(&str, &[&str]); 7] = [
     (
         "",
         &[
@@ -14,6 +14,7 @@ const KEYS: [(&str, &[&str]); 5] = [
             "inputs",
             "outputs",
             "group",
+            "run",
             "weight",
             "constraints",
             "columns",
@@ -25,6 +26,7 @@ const KEYS: [(&str, &[&str]); 5] = [
             "paper",
             "proof",
             "csv",
+            "rows",
         ],
     ),
     (
@@ -50,6 +52,8 @@ const KEYS: [(&str, &[&str]); 5] = [
             "sampling",
         ],
     ),
+    ("rows", &["missing", "fill", "keep", "settled"]),
+    ("settled", &["column", "within", "rows"]),
     ("proof", &["tolerance", "time_limit_s"]),
     (
         "csv",
@@ -122,6 +126,10 @@ impl<'a> Section<'a> {
 /// Where `key` belongs, if it is the key of another table.
 pub(super) fn misplaced(key: &str) -> Option<String> {
     Some(match KEYS.iter().find(|(_, keys)| keys.contains(&key))?.0 {
+        "settled" => format!("`{key}` belongs inside `settled = {{ … }}`, under [rows]"),
+        "model" if key == "keep" => {
+            "`keep` belongs under [model] for neurons, or under [rows] for rows".to_owned()
+        }
         "" => format!("`{key}` belongs at the top of the file, above the first [table]"),
         table => format!("`{key}` belongs under [{table}]"),
     })

@@ -22,6 +22,7 @@ mod accept;
 mod columns;
 mod keys;
 mod parse;
+mod rows;
 mod sections;
 
 pub use accept::ErrorLimits;
@@ -29,7 +30,7 @@ pub use celm_fit::settings::{
     Keep, Loss, Method, ModelSettings, PaperSettings, ProofSettings, Sampling, Solver,
 };
 
-use crate::data::{Format, Selection, Source, Table};
+use crate::data::{Format, RowRules, Selection, Source, Table};
 use celm_base::error::{Error, ErrorKind, Result};
 use celm_base::text::decode_whole;
 use celm_proof::constraint::Constraint;
@@ -46,7 +47,7 @@ pub const MAX_SPEC_BYTES: usize = 1 << 20;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Spec {
-    /// The data, found from the spec's folder. `None` leaves it to the caller.
+    /// The data, one file or several, found from the spec's folder. `None` leaves it to the caller.
     pub data: Option<Source>,
     /// Rows that are scored and never fitted, found from the spec's folder.
     pub test: Option<Source>,
@@ -56,6 +57,9 @@ pub struct Spec {
     pub outputs: Vec<String>,
     /// The column whose equal labels keep rows in one fold of the cross-validation.
     pub group: Option<String>,
+    /// The column whose every change starts a run, as each file does. With no `group`, runs are
+    /// the groups.
+    pub run: Option<String>,
     /// The column of row weights.
     pub weight: Option<String>,
     /// What must be proved.
@@ -78,6 +82,8 @@ pub struct Spec {
     pub proof: ProofSettings,
     /// What the data file leaves ambiguous.
     pub csv: Format,
+    /// Which rows of `data` and of `test` are used.
+    pub rows: RowRules,
     /// SHA-256 of the spec's bytes, in hex.
     pub sha256: String,
     /// The spec's file name, for messages.
@@ -136,19 +142,24 @@ impl Spec {
         self.columns.get(name).map_or(name, String::as_str)
     }
 
-    /// The inputs, then the outputs, and the weight and the group if there are any.
+    /// The inputs, then the outputs, and the weight, the group and the run if there are any, under
+    /// the rules of `[rows]`.
     #[must_use]
     pub fn selection(&self) -> Selection {
         let add = |selection: Selection, name: &String| selection.column(name, self.header(name));
         let names = self.inputs.iter().chain(&self.outputs).chain(&self.weight);
-        let selection = names.fold(Selection::default(), add).format(&self.csv);
-        match &self.group {
-            Some(name) => selection.group(name, self.header(name)),
-            None => selection,
+        let mut selection = names.fold(Selection::default(), add).format(&self.csv);
+        if let Some(name) = &self.group {
+            selection = selection.group(name, self.header(name));
         }
+        if let Some(name) = &self.run {
+            selection = selection.run(name, self.header(name));
+        }
+        selection.rules(&self.rows, &self.columns)
     }
 
     /// Opens the [`selection`](Self::selection) in `instead`, or else in the spec's own data.
+    /// Among several files, those of `test` are left out.
     ///
     /// # Errors
     /// If there is neither, and as for [`Table::open`].
@@ -157,6 +168,9 @@ impl Spec {
             let message = "no data is named; add `data = \"FILE.csv\"`, or pass --data";
             Error::new(ErrorKind::Spec, message).at(&self.name)
         })?;
-        Table::open(source, &self.selection())
+        match &self.test {
+            Some(test) => Table::open(&source.without(test)?, &self.selection()),
+            None => Table::open(source, &self.selection()),
+        }
     }
 }

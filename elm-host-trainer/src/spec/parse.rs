@@ -1,7 +1,7 @@
 //! The top level of a spec.
 
 use super::keys::Section;
-use super::{MAX_CONSTRAINTS, MAX_INPUTS, MAX_OUTPUTS, Spec, accept, columns, sections};
+use super::{MAX_CONSTRAINTS, MAX_INPUTS, MAX_OUTPUTS, Spec, accept, columns, rows, sections};
 use crate::data::Source;
 use celm_base::error::{Error, ErrorKind, Result};
 use celm_base::toml::{Document, Item};
@@ -37,7 +37,15 @@ pub(super) fn spec(document: &Document<'_>, folder: &Path, sha256: String) -> Re
         .get("weight")
         .map(|item| columns::weight(item, &measured, group.as_ref()));
     let weight = weight.transpose()?;
-    let named = [&measured[..], group.as_slice(), weight.as_slice()].concat();
+    let run = top.get("run").map(columns::name).transpose()?;
+    let rows = rows::rules(top.get("rows"))?;
+    let mut named = measured.clone();
+    let others = group.iter().chain(&run).chain(&weight).map(String::as_str);
+    for name in others.chain(rows.columns()) {
+        if !named.iter().any(|known| known == name) {
+            named.push(name.to_owned());
+        }
+    }
     let domain = columns::domain(top.get("domain"), &inputs, &outputs)?;
     let source = |key| top.get(key).map(|item| data(item, folder)).transpose();
     let log_scaled = columns::log_scaled(top.get("scale"), &measured, &domain)?;
@@ -70,6 +78,8 @@ pub(super) fn spec(document: &Document<'_>, folder: &Path, sha256: String) -> Re
         inputs,
         outputs,
         group,
+        run,
+        rows,
         weight,
         domain,
         sha256,
@@ -80,6 +90,15 @@ pub(super) fn spec(document: &Document<'_>, folder: &Path, sha256: String) -> Re
 }
 
 fn data(item: &Item<'_>, folder: &Path) -> Result<Source> {
+    let items = rows::one_or_more(item);
+    if items.is_empty() {
+        return Err(item.expected("the name of a file, or a list of at least one"));
+    }
+    let files: Result<Vec<_>> = items.iter().map(|item| file(item, folder)).collect();
+    Ok(Source::several(files?))
+}
+
+fn file(item: &Item<'_>, folder: &Path) -> Result<Source> {
     match item.text()? {
         "" => Err(item.expected("the name of a file")),
         // In "logs\test.csv", TOML reads a tab.
@@ -87,7 +106,7 @@ fn data(item: &Item<'_>, folder: &Path) -> Result<Source> {
             Err(item.expected("a path with `/`, or in single quotes"))
         }
         "-" => Ok(Source::file("-")),
-        path => Ok(Source::file(folder.join(path))),
+        path => Ok(Source::matching(folder, path)),
     }
 }
 

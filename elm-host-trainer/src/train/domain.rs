@@ -18,10 +18,10 @@ const SPARSE: f64 = 0.5;
 fn describe_outside(spec: &Spec, survey: &Survey, outside: &Outside) -> String {
     let [low, high] = spec.domain[outside.input].unwrap_or_default().map(exact);
     format!(
-        "{} of {} rows lie outside the spec's [domain]; the first is line {}, where `{}` is {}, not from {low} to {high}",
+        "{} of {} rows lie outside the spec's [domain]; the first is {}, where `{}` is {}, not from {low} to {high}",
         outside.rows,
         survey.summary.rows,
-        outside.line,
+        outside.place,
         spec.inputs[outside.input],
         exact(outside.value),
     )

@@ -11,7 +11,7 @@ use rand::Rng;
 /// With fewer distinct rows than this, a held-out error is uncertain by a fifth or more.
 const FEW_ROWS: usize = 15;
 
-/// Deals the sample's `kept` rows by group, or else by their inputs.
+/// Deals the sample's `kept` rows by group or run, or else by their inputs.
 pub(super) fn deal(
     spec: &Spec,
     survey: &Survey,
@@ -37,7 +37,9 @@ pub(super) fn deal(
             ),
         );
     }
-    if let (Some(name), false) = (&spec.group, is_grouped) {
+    // Two files alone promise no grouping. If they are logs, the warning about time says so.
+    let column = spec.group.as_ref().or(spec.run.as_ref());
+    if let (Some(name), false) = (column, is_grouped) {
         warn(
             WarningKind::FewGroups,
             format!(
@@ -54,7 +56,8 @@ pub(super) fn deal(
     let validation = Validation {
         folds: folds.count(),
         rows: 0,
-        group: spec.group.clone().filter(|_| is_grouped),
+        group: column.filter(|_| is_grouped).cloned(),
+        by_run: is_grouped && spec.group.is_none(),
         meaningful,
         only_at_levels: at_levels.map(|(_, name)| name.clone()).collect(),
     };

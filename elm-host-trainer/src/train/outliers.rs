@@ -4,6 +4,7 @@ use super::coordinates::Coordinates;
 use super::errors::predictions;
 use super::survey::Survey;
 use super::{Warning, WarningKind};
+use crate::data::Place;
 use crate::spec::{Loss, Spec};
 use celm_base::error::Result;
 use celm_base::number::counted;
@@ -26,9 +27,9 @@ pub(super) fn outliers(
 ) -> Result<Option<Warning>> {
     // A code for "no reading" is an extreme, so this finds it even outside a long file's sample.
     let extremes = survey.extremes.iter().filter(|_| !survey.is_complete());
-    let rows = survey.lines.iter().copied().zip(survey.sample_rows());
-    let (lines, rows): (Vec<u64>, Vec<&[f64]>) = rows
-        .chain(extremes.map(|(line, row)| (*line, &row[..])))
+    let rows = survey.places.iter().zip(survey.sample_rows());
+    let (places, rows): (Vec<&Place>, Vec<&[f64]>) = rows
+        .chain(extremes.map(|(place, row)| (place, &row[..])))
         .unzip();
     let (scaled, kept) = coordinates.rows(&rows);
     let is_robust = spec.model.loss == Loss::Robust;
@@ -54,14 +55,14 @@ pub(super) fn outliers(
         }
         found.extend(spikes(&scaled));
     }
-    let lines: BTreeSet<u64> = found.into_iter().map(|row| lines[row]).collect();
+    let lines: BTreeSet<&Place> = found.into_iter().map(|row| places[row]).collect();
     if lines.is_empty() {
         return Ok(None);
     }
     let shown: Vec<_> = lines
         .iter()
         .take(LINES_IN_THE_MESSAGE)
-        .map(u64::to_string)
+        .map(|place| place.to_string().replacen("line ", "", 1))
         .collect();
     let message = format!(
         "{} has {}{} far from the rest: line{} {}{}. {}",
@@ -82,11 +83,16 @@ pub(super) fn outliers(
         match is_robust {
             true => "The robust loss leaves such rows out of the fit and of the reported errors",
             false =>
-                "No row was dropped. If these are faulty readings, remove them, or set `loss = \"robust\"` under [model]",
+                "No row was dropped. If these are faulty readings, remove them, list their code as `missing` under [rows], or set `loss = \"robust\"` under [model]",
         }
     );
     Ok(Some(Warning {
-        lines: lines.into_iter().collect(),
+        lines: lines.iter().map(|place| place.line()).collect(),
+        files: lines
+            .iter()
+            .filter_map(|place| place.file())
+            .map(str::to_owned)
+            .collect(),
         ..Warning::new(WarningKind::Outliers, message)
     }))
 }

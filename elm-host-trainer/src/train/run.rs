@@ -70,7 +70,7 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
             &errors,
             validation.meaningful,
         ));
-        if spec.group.is_none() {
+        if spec.group.is_none() && spec.run.is_none() && !validation.by_run {
             warnings.extend(drift(&survey, coordinates, &fitted.unconstrained)?);
         }
         let advice = log_advice(spec, &rows, deadline, rng);

@@ -1,6 +1,6 @@
 //! The first pass over the data: its ranges, an even sample, and the rows themselves while they fit.
 
-use crate::data::{Block, Summary, Table};
+use crate::data::{Block, Place, Summary, Table};
 use crate::spec::Spec;
 use celm_base::error::{Error, ErrorKind, Result};
 use celm_base::number::exact;
@@ -38,7 +38,7 @@ impl GivenDomain {
 /// The rows that lie outside the given domain, and the first of them.
 pub(super) struct Outside {
     pub rows: u64,
-    pub line: u64,
+    pub place: Place,
     pub input: usize,
     pub value: f64,
 }
@@ -53,13 +53,13 @@ pub(super) struct Survey {
     pub ranges: Vec<[f64; 2]>,
     /// Row after row, in the file's order.
     pub sample: Vec<f64>,
-    /// The line of each row of the sample.
-    pub lines: Vec<u64>,
-    /// The line and the row of each output's least and greatest value.
-    pub extremes: Vec<(u64, Vec<f64>)>,
+    /// The place of each row of the sample.
+    pub places: Vec<Place>,
+    /// The place and the row of each output's least and greatest value.
+    pub extremes: Vec<(Place, Vec<f64>)>,
     /// The place of the weight in a row, if there is one.
     weight: Option<usize>,
-    /// The group of each row of the sample, if there are groups.
+    /// The group of each row of the sample, or else its run, if there is either.
     pub groups: Vec<u64>,
     /// The first rows.
     pub head: Vec<f64>,
@@ -78,8 +78,8 @@ impl Survey {
             rows: 0,
             ranges: vec![[f64::INFINITY, f64::NEG_INFINITY]; width],
             sample: Vec::new(),
-            lines: Vec::new(),
-            extremes: vec![(0, Vec::new()); 2 * spec.outputs.len()],
+            places: Vec::new(),
+            extremes: vec![Default::default(); 2 * spec.outputs.len()],
             weight: spec.weight.as_ref().map(|_| measured),
             groups: Vec::new(),
             head: Vec::new(),
@@ -92,7 +92,8 @@ impl Survey {
                 survey.visit(block);
                 bytes += size_of_val(block.values())
                     + size_of_val(block.lines())
-                    + size_of_val(block.groups());
+                    + size_of_val(block.groups())
+                    + size_of_val(block.runs());
             }
             match &mut survey.cache {
                 Some(cache) if bytes <= CACHE_BYTES => cache.extend(blocks),
@@ -103,9 +104,9 @@ impl Survey {
         if let Some(message) = fault {
             return Err(Error::new(ErrorKind::Data, message).at(&survey.summary.source));
         }
-        let mut order: Vec<usize> = (0..survey.lines.len()).collect();
-        order.sort_by_key(|&slot| survey.lines[slot]);
-        survey.lines.sort_unstable();
+        let mut order: Vec<usize> = (0..survey.places.len()).collect();
+        order.sort_unstable_by_key(|&slot| &survey.places[slot]);
+        survey.places.sort_unstable();
         survey.sample = order
             .iter()
             .flat_map(|slot| &survey.sample[slot * width..][..width])
@@ -149,13 +150,13 @@ impl Survey {
             self.weight == Some(*column) || spec.log_scaled.contains(*name)
         });
         signed.find_map(|(column, name)| {
-            let mut rows = block.rows().zip(block.lines());
-            let (row, line) = rows.find(|(row, _)| row[column] <= 0.0 && self.uses(row))?;
+            let mut rows = block.rows().enumerate();
+            let (index, row) = rows.find(|(_, row)| row[column] <= 0.0 && self.uses(row))?;
             let rule = match self.weight == Some(column) {
                 true => "a weight must be 0 or more",
                 false => "a log scale needs positive values\nhelp: remove the row, or the column's entry under [scale]",
             };
-            Some(format!("line {line}: `{name}` is {}, but {rule}", exact(row[column])))
+            Some(format!("{}: `{name}` is {}, but {rule}", block.place(index), exact(row[column])))
         })
     }
 
@@ -167,15 +168,16 @@ impl Survey {
             if self.weight.is_some_and(|place| row[place] == 0.0) {
                 continue;
             }
-            let line = block.lines()[index];
+            let run = || block.runs().get(index).map(|&run| u64::from(run));
+            let group = || block.groups().get(index).copied().or_else(run);
             if let Some(input) = self.given.outsider(row) {
-                let first = Outside {
+                let first = || Outside {
                     rows: 0,
-                    line,
+                    place: block.place(index),
                     input,
                     value: row[input],
                 };
-                self.outside.get_or_insert(first).rows += 1;
+                self.outside.get_or_insert_with(first).rows += 1;
                 continue;
             }
             for (column, (range, &value)) in self.ranges.iter_mut().zip(row).enumerate() {
@@ -188,23 +190,23 @@ impl Survey {
                             .map(|output| 2 * output + side);
                         if let Some(extreme) = place.and_then(|place| self.extremes.get_mut(place))
                         {
-                            extreme.0 = line;
+                            extreme.0 = block.place(index);
                             row.clone_into(&mut extreme.1);
                         }
                     }
                 }
             }
-            if self.lines.len() < SAMPLE_ROWS {
-                if self.lines.len() < HEAD_ROWS {
+            if self.places.len() < SAMPLE_ROWS {
+                if self.places.len() < HEAD_ROWS {
                     self.head.extend_from_slice(row);
                 }
-                self.lines.push(line);
+                self.places.push(block.place(index));
                 self.sample.extend_from_slice(row);
-                self.groups.extend(block.groups().get(index));
+                self.groups.extend(group());
             } else if let slot @ ..SAMPLE_ROWS = scattered_up_to(self.rows) {
-                self.lines[slot] = line;
+                self.places[slot] = block.place(index);
                 self.sample[slot * width..][..width].copy_from_slice(row);
-                if let Some(&group) = block.groups().get(index) {
+                if let Some(group) = group() {
                     self.groups[slot] = group;
                 }
             }

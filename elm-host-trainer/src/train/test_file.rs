@@ -2,7 +2,7 @@
 
 use super::{Training, Warning, WarningKind};
 use crate::Verdict;
-use crate::data::{Selection, Source, Table};
+use crate::data::{Selection, Source, Summary, Table};
 use crate::score::{Score, score_table};
 use crate::spec::Spec;
 use celm_base::error::Result;
@@ -13,7 +13,7 @@ pub(super) struct TestFile<'a> {
     table: Table,
 }
 
-/// Reads the whole file, so that a bad one costs no fit. It needs no group and no weights.
+/// Reads the whole file, so that a bad one costs no fit. It needs no group, run or weights.
 pub(super) fn open(spec: &Spec) -> Result<Option<TestFile<'_>>> {
     let Some(source) = &spec.test else {
         return Ok(None);
@@ -21,7 +21,11 @@ pub(super) fn open(spec: &Spec) -> Result<Option<TestFile<'_>>> {
     let add =
         |selection: Selection, name: &String| selection.column_or_name(name, spec.header(name));
     let names = spec.inputs.iter().chain(&spec.outputs);
-    let selection = names.fold(Selection::default(), add).format(&spec.csv);
+    let mut selection = names.fold(Selection::default(), add).format(&spec.csv);
+    if let Some(name) = &spec.run {
+        selection = selection.run_if_present(name, spec.header(name));
+    }
+    let selection = selection.rules(&spec.rows, &spec.columns);
     let read =
         Table::open(source, &selection).and_then(|table| table.read(|_| Ok(())).map(|_| table));
     let table = read.map_err(|error| error.at("the `test` file"))?;
@@ -41,7 +45,9 @@ pub(super) fn score(file: &TestFile<'_>, training: &mut Training) -> Result<()> 
 fn doubts(score: &Score, training: &Training) -> Vec<Warning> {
     let (mut warnings, name) = (Vec::new(), &score.data.source);
     let mut warn = |kind, message: String| warnings.push(Warning::new(kind, message));
-    if score.data.sha256 == training.data.sha256 {
+    let fitted = training.data.each_file();
+    let is_fitted = |test: &&Summary| fitted.iter().any(|file| file.sha256 == test.sha256);
+    if let Some(Summary { source: name, .. }) = score.data.each_file().iter().find(is_fitted) {
         warn(
             WarningKind::TestFile,
             format!(

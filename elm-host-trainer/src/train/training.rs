@@ -98,6 +98,8 @@ pub struct Validation {
     pub rows: usize,
     /// The column whose groups were kept together, if any.
     pub group: Option<String>,
+    /// Whether whole runs were kept together, as they are if the spec has no `group`.
+    pub by_run: bool,
     /// False where there are too few rows for the held-out errors to mean anything.
     pub meaningful: bool,
     /// The inputs that the data has at only a few levels. The errors hold only at those levels.
@@ -125,6 +127,7 @@ impl std::fmt::Display for Validation {
         write!(f, "{} held-out rows, from {} folds", self.rows, self.folds)?;
         match &self.group {
             Some(group) => write!(f, " by `{group}`"),
+            None if self.by_run => f.write_str(" by file"),
             None => Ok(()),
         }
     }

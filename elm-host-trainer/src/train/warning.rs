@@ -9,7 +9,7 @@ use serde::Serialize;
 pub enum WarningKind {
     /// The rows look like a log in time, and the spec names no group.
     TimeOrdered,
-    /// The group column has too few values to split by.
+    /// There are too few groups or runs to split by.
     FewGroups,
     /// There are too few rows to trust the fit or its reported error.
     FewRows,
@@ -52,6 +52,9 @@ pub struct Warning {
     /// The lines of the data file that it is about, if any.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lines: Vec<u64>,
+    /// The file of each of those lines, if the data has several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<String>,
 }
 
 impl Warning {
@@ -60,6 +63,7 @@ impl Warning {
             kind,
             message: message.into(),
             lines: Vec::new(),
+            files: Vec::new(),
         }
     }
 }

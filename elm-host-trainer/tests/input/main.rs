@@ -6,6 +6,8 @@ mod forms;
 mod init;
 mod loggers;
 mod reading;
+mod rules;
+mod runs;
 mod spec;
 mod workbooks;
 

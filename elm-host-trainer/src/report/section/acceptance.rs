@@ -59,7 +59,7 @@ pub(in crate::report) fn test_file(run: &Run<'_>) -> Html {
             percent(errors.rmse / run.output_span(index)),
             about(errors.mean_absolute),
             about(errors.worst),
-            errors.worst_line.to_string(),
+            errors.worst_place(),
         ];
         cells.map(text).into()
     });

@@ -56,6 +56,23 @@ fn provenance(run: &Run<'_>) -> Html {
         ),
         ("Read as", Html::prose(&data.detected)),
     ];
+    facts.extend(data.files.iter().map(|file| {
+        let (rows, form) = (counted(file.rows, "row"), Html::prose(&file.detected));
+        ("File", html!("{}, {} ({})", file.source, rows, form))
+    }));
+    if data.runs > 1 {
+        facts.push(("Runs", html!("{}", grouped(data.runs))));
+    }
+    let test_rules = training
+        .test
+        .as_ref()
+        .and_then(|test| test.data.rules_in_words());
+    for (title, rules) in [
+        ("Row rules", data.rules_in_words()),
+        ("Row rules, test file", test_rules),
+    ] {
+        facts.extend(rules.map(|rules| (title, Html::prose(&rules))));
+    }
     if !data.ignored.is_empty() {
         facts.push(("Passed over", Html::prose(&data.ignored.join(", "))));
     }
