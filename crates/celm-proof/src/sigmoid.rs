@@ -6,7 +6,7 @@ use crate::constraint::MAX_ORDER;
 use crate::interval::Interval;
 
 /// Stands in for whatever underflows: it exceeds e^−`FAR` times any factor that is applied to it.
-pub(crate) const UNDERFLOW: f64 = 1e-200;
+pub const UNDERFLOW: f64 = 1e-200;
 /// Larger arguments are treated as this one, which keeps every intermediate a normal number.
 const FAR: f64 = 600.0;
 /// Covers the rounding of a short formula in positive numbers, and the error of [`exp_of_negative`].
@@ -72,7 +72,7 @@ pub(crate) fn exp_of_negative(a: f64) -> f64 {
 }
 
 /// Encloses the exponential of each member.
-pub(crate) fn exp(range: Interval) -> Interval {
+pub fn exp(range: Interval) -> Interval {
     let above = |a: f64| match a {
         ..=0.0 => exp_of_negative(-a) * ROUND_UP,
         ..=FAR => ROUND_UP / exp_of_negative(a),

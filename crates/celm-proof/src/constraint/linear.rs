@@ -138,7 +138,7 @@ impl From<Linear> for Inequality {
 
 impl Inequality {
     /// sum ≥ Σ|terms| holds just where it does for every choice of signs.
-    pub(super) fn by_signs(&self) -> impl Iterator<Item = Linear> {
+    pub fn by_signs(&self) -> impl Iterator<Item = Linear> {
         (0..1usize << self.absolutes.len()).map(|signs| {
             let mut form = self.sum.clone();
             for (place, term) in self.absolutes.iter().enumerate() {
