@@ -30,7 +30,7 @@ const TIGHT: f64 = 1.01;
 /// Keeps fractions short, so that sums of them and words are exact.
 const MIN_WIDTH: f64 = 1.0 / (1 << 20) as f64;
 /// The cells share this many evaluations of the model, but each may be halved `MIN_HALVINGS` times.
-const EVALUATIONS: usize = 1 << 24;
+const EVALUATIONS: usize = 1 << 22;
 const MIN_HALVINGS: usize = 32;
 
 /// A box in a cell, in fractions of that, with a bound on |T − f| in it for each output.

@@ -10,6 +10,7 @@
 
 mod axis;
 mod claims;
+mod cost;
 mod distance;
 mod enclose;
 mod fit;
@@ -18,11 +19,13 @@ mod limits;
 mod search;
 mod source;
 mod spacing;
+#[cfg(test)]
+mod tests;
 mod tolerance;
 
 pub use tolerance::MaxError;
 
-use crate::{Format, Input, Interface, Kernel, Source};
+use crate::{Chip, Cost, Format, Input, Interface, Kernel, Source};
 use celm_base::error::{Error, ErrorKind, Result};
 use celm_base::number::{about, at_most, counted};
 use celm_base::text::excerpt;
@@ -87,19 +90,41 @@ impl Table {
                 .collect(),
             data_bytes: nodes.grid.bytes(),
         };
-        let mut payload = Vec::new();
-        for axis in &nodes.grid.axes {
-            payload.extend(axis.input.max_count.to_le_bytes());
-            payload.extend([axis.stretch as u8, axis.shift as u8]);
-            payload.extend(axis.lines().into_iter().flat_map(u32::to_le_bytes));
-        }
-        payload.extend(nodes.words.iter().flat_map(|word| word.to_le_bytes()));
+        let payload = payload(&nodes);
         Ok(Self {
             interface,
             nodes,
             payload,
         })
     }
+
+    /// Modelled for gcc at `-O2`.
+    pub fn cost(&self, chip: Chip) -> Cost {
+        cost::cost(&self.nodes.grid, chip)
+    }
+}
+
+/// About what the default table of `model` takes on each of `chips`, from coarse grids and no proof.
+pub fn estimate<const N: usize>(model: &Model, chips: [Chip; N]) -> Result<[Cost; N]> {
+    const COARSE_NODES: usize = 1000;
+    let (encloser, inputs) = (
+        Encloser::new(model.network()),
+        crate::counts::inputs(model, &[])?,
+    );
+    let search = search(model, &encloser, &inputs, MaxError::default(), None)?;
+    let coarse = search.settle(2 * COARSE_NODES * model.outputs().len(), |trial| {
+        search.forecast(trial)
+    });
+    let sizes = coarse.map(|trial| {
+        search
+            .forecast(&trial)
+            .into_iter()
+            .map(|size| (size.ceil() as usize).max(1))
+    });
+    let grid = sizes.and_then(|sizes| search.grid_within(&sizes.collect::<Vec<_>>(), MAX_BYTES));
+    let too_large = || refusal("it would be too large at 0.1%; try `--max-bytes`".into());
+    grid.map(|grid| chips.map(|chip| cost::cost(&grid, chip)))
+        .ok_or_else(too_large)
 }
 
 impl Kernel for Table {
@@ -120,6 +145,18 @@ impl Kernel for Table {
     }
 }
 
+/// As `elm_embedded::table` reads it.
+fn payload(nodes: &Nodes) -> Vec<u8> {
+    let mut payload = Vec::new();
+    for axis in &nodes.grid.axes {
+        payload.extend(axis.input.max_count.to_le_bytes());
+        payload.extend([axis.stretch as u8, axis.shift as u8]);
+        payload.extend(axis.lines().into_iter().flat_map(u32::to_le_bytes));
+    }
+    payload.extend(nodes.words.iter().flat_map(|word| word.to_le_bytes()));
+    payload
+}
+
 fn refusal(message: String) -> Error {
     Error::new(ErrorKind::Model, message)
 }
@@ -131,6 +168,10 @@ fn search<'a>(
     max_error: MaxError,
     max_bytes: Option<usize>,
 ) -> Result<Search<'a>> {
+    if !model.memory().is_empty() {
+        let message = "a table cannot hold a model with memory, as `celm_counts` keeps no state; use `--format c`";
+        return Err(refusal(message.into()));
+    }
     if inputs.len() > MAX_INPUTS {
         return Err(refusal(format!(
             "a table has at most {MAX_INPUTS} inputs, and this model has {}; use `--format fixed`",

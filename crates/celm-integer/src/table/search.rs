@@ -45,7 +45,7 @@ impl Trial {
 
 impl Search<'_> {
     /// The grid of these sizes, however large.
-    pub fn grid(&self, sizes: &[usize]) -> Option<Grid> {
+    fn grid(&self, sizes: &[usize]) -> Option<Grid> {
         let axes = self
             .spacings
             .iter()
@@ -54,7 +54,8 @@ impl Search<'_> {
         Grid::new(axes.collect::<Option<_>>()?, self.tolerances.len())
     }
 
-    fn grid_within(&self, sizes: &[usize], bytes: usize) -> Option<Grid> {
+    /// The same, if it fits `bytes` and can be sampled quickly.
+    pub fn grid_within(&self, sizes: &[usize], bytes: usize) -> Option<Grid> {
         let is_quick = |grid: &Grid| sample_count(grid) <= MAX_SAMPLES / grid.outputs;
         self.grid(sizes)
             .filter(|grid| grid.bytes() <= bytes && is_quick(grid))
