@@ -22,7 +22,7 @@ pub(super) fn source(Nodes { grid, words, .. }: &Nodes) -> Source {
         body.extend(locate(k, axis, stride));
         if strides.len() > 2 {
             body.push(format!(
-                "at{k} = at{k} << 16 | {}u; CELM_KEEP_(at{k});",
+                "at{k} = at{k} << 16 | {}u; CELM_KEEP_(at{k}); CELM_KEEP_(node);",
                 stride / unit
             ));
         }

@@ -12,12 +12,7 @@ impl Goal<'_> {
     }
 
     /// The goal is at least the result. It aims for the `target` of the lowest value that is known.
-    pub fn lower_bound(
-        &self,
-        mut estimate: f64,
-        target: impl Fn(f64) -> f64,
-        cells: u64,
-    ) -> f64 {
+    pub fn lower_bound(&self, mut estimate: f64, target: impl Fn(f64) -> f64, cells: u64) -> f64 {
         let limits = Limits {
             cells,
             shortfalls: 1,
