@@ -26,7 +26,7 @@
 
 use crate::check::{Operation, Step};
 use crate::format::ModelFile;
-use crate::kernel::{EvaluationError, Values};
+use crate::kernel::EvaluationError;
 use crate::memory::{Memory, State};
 use crate::model::Model;
 
@@ -83,7 +83,9 @@ impl Inverse {
         x: &[f32],
         target: f32,
     ) -> Result<Solution, EvaluationError> {
-        self.solve_with::<I, O>(x, target, |x| model.values(x))
+        self.solve_with::<I, O>(x, target, |x| {
+            model.values(x).map(|point| (point.values, point.clamped))
+        })
     }
 
     /// As [`Self::solve`], for a model with memory, from `state`. `x` has the measured inputs.
@@ -98,19 +100,18 @@ impl Inverse {
     ) -> Result<Solution, EvaluationError> {
         self.solve_with::<I, O>(x, target, |x| {
             let inputs = memory.advance(&mut state.clone(), x)?;
-            let mut point = model.values(inputs.as_slice())?;
-            point.clamped |= inputs.clamped;
-            Ok(point)
+            let point = model.values(inputs.as_slice())?;
+            Ok((point.values, point.clamped || inputs.clamped))
         })
     }
 
-    /// As [`Self::solve`], with the model's values from elsewhere.
+    /// As [`Self::solve`], with the model's values, and whether it clamped, from elsewhere.
     #[doc(hidden)]
     pub fn solve_with<const INPUTS: usize, const OUTPUTS: usize>(
         &self,
         x: &[f32],
         target: f32,
-        mut values: impl FnMut(&[f32]) -> Result<Values<OUTPUTS>, EvaluationError>,
+        mut values: impl FnMut(&[f32]) -> Result<([f32; OUTPUTS], bool), EvaluationError>,
     ) -> Result<Solution, EvaluationError> {
         const MISMATCH: EvaluationError = EvaluationError::WrongInputCount;
         if target.is_nan() {
@@ -121,11 +122,11 @@ impl Inverse {
         point.iter_mut().zip(x).for_each(|(slot, x)| *slot = *x);
         let mut at = |input: f32| {
             *point.get_mut(self.input).ok_or(MISMATCH)? = input;
-            let found = values(point)?;
+            let (outputs, clamped) = values(point)?;
             Ok(Solution {
                 input,
-                output: *found.values.get(self.output).ok_or(MISMATCH)?,
-                clamped: found.clamped,
+                output: *outputs.get(self.output).ok_or(MISMATCH)?,
+                clamped,
             })
         };
         let sign = if self.is_increasing { 1.0 } else { -1.0 };

@@ -1,9 +1,10 @@
 //! A model's errors on labelled data.
 
-use crate::data::{Block, Format, Place, Selection, Source, Summary, Table};
-use crate::predict::Predictor;
+use crate::data::{Block, Format, Place, Source, Summary, Table};
+use crate::predict::{Points, Predictor, selection};
 use celm_base::error::Result;
-use celm_proof::model::{Column, Model};
+use celm_proof::model::Model;
+use rayon::prelude::*;
 use serde::Serialize;
 
 /// What `celm score --json` prints.
@@ -71,17 +72,25 @@ impl Totals {
 }
 
 /// The number of clamped rows in a block, and the errors of each output.
-fn score_block(predictor: &Predictor, inputs: usize, block: &Block) -> Result<(u64, Vec<Totals>)> {
+fn score_block(
+    predictor: &Predictor,
+    inputs: usize,
+    block: &Block,
+    points: &Points,
+) -> Result<(u64, Vec<Totals>)> {
     let (mut clamped, mut totals) = (0, vec![Totals::default(); block.width() - inputs]);
-    let mut point = Vec::new();
-    for (index, row) in block.rows().enumerate() {
-        let (given, measured) = row.split_at(inputs);
-        point.clear();
-        point.extend(given.iter().map(|&value| value as f32));
+    let rows = block
+        .rows()
+        .zip(points.numbers.chunks(points.numbers.len() / block.len()));
+    for (index, (row, point)) in rows
+        .enumerate()
+        .filter(|(index, _)| !block.is_left_out(*index))
+    {
+        let measured = &row[inputs..];
         let prediction = predictor
-            .values(&point)
+            .values(point)
             .map_err(|error| error.at(block.place(index)))?;
-        clamped += u64::from(prediction.clamped);
+        clamped += u64::from(prediction.clamped || points.clamped[index]);
         for ((totals, measured), &predicted) in
             totals.iter_mut().zip(measured).zip(&prediction.values)
         {
@@ -97,34 +106,34 @@ fn score_block(predictor: &Predictor, inputs: usize, block: &Block) -> Result<(u
 /// # Errors
 /// If the data cannot be read, or lacks one of the model's columns.
 pub fn score(model: &Model, data: &Source, format: &Format) -> Result<Score> {
-    let add = |selection: Selection, Column { name, header, .. }: &Column| {
-        selection.column_or_name(name, if header.is_empty() { name } else { header })
-    };
-    let selection = model
-        .inputs()
-        .iter()
-        .chain(model.outputs())
-        .fold(Selection::default(), add);
+    let selection = selection(model, model.measured_inputs().iter().chain(model.outputs()));
     score_table(model, &Table::open(data, &selection.format(format))?, data)
 }
 
-/// `table` has the model's inputs and then its outputs, from `data`.
+/// `table` has the model's measured inputs and then its outputs, from `data`.
 pub(crate) fn score_table(model: &Model, table: &Table, data: &Source) -> Result<Score> {
     let predictor = Predictor::new(model)?;
     let (mut clamped, mut totals) = (0, vec![Totals::default(); model.outputs().len()]);
-    let summary = table.map_fold(
-        |block| score_block(&predictor, model.inputs().len(), block),
-        |scored| {
+    let (mut history, inputs) = (predictor.history(), model.measured_inputs().len());
+    let summary = table.read_batches(|blocks| {
+        let points: Vec<_> = blocks.iter().map(|block| history.points(block)).collect();
+        let score = |(block, points)| score_block(&predictor, inputs, block, points);
+        for scored in blocks
+            .par_iter()
+            .zip(&points)
+            .map(score)
+            .collect::<Vec<_>>()
+        {
             let (count, parts) = scored.map_err(|error| error.at(data))?;
             clamped += count;
-            totals.iter_mut().zip(parts).for_each(|(totals, part)| {
+            for (totals, part) in totals.iter_mut().zip(parts) {
                 totals.add([part.squared, part.absolute, part.worst], || {
                     part.worst_place
-                })
-            });
-            Ok(())
-        },
-    )?;
+                });
+            }
+        }
+        Ok(())
+    })?;
     let rows = summary.rows as f64;
     let outputs = model
         .outputs()

@@ -83,11 +83,7 @@ fn default_tasks() -> Result<Vec<PathBuf>> {
     let mut tasks = entries
         .map(|entry| Ok(entry?.path()))
         .collect::<Result<Vec<_>>>()?;
-    tasks.retain(|task| {
-        let spec = task.join("spec.toml");
-        let skip = |error: &_| eprintln!("skipped: {error}");
-        spec.is_file() && Spec::load(spec).inspect_err(skip).is_ok()
-    });
+    tasks.retain(|task| task.join("spec.toml").is_file());
     tasks.sort();
     ensure!(
         !tasks.is_empty(),
@@ -112,7 +108,7 @@ fn score_task(task: &Path, args: &Args) -> Result<(serde_json::Value, bool)> {
         .collect::<Result<Vec<_>>>()?;
     let bytes = median(&runs, |run| run.training.model.flash_bytes() as f64);
     let domain = runs[0].training.model.domain();
-    let table = match args.no_table {
+    let table = match args.no_table || !spec.memory.is_empty() {
         true => None,
         false => table::test_error(&spec, domain, bytes as usize, &test)?,
     };

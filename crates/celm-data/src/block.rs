@@ -1,5 +1,6 @@
 //! Rows of numbers, a few thousand at a time.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// Rows in every [`Block`] but the last.
@@ -18,6 +19,7 @@ pub struct Block {
     pub(super) left_out: Vec<u16>,
     /// If the table has several files: each of them that is here, with the index of its first row.
     pub(super) files: Vec<(usize, File)>,
+    pub(super) cells: Vec<Vec<String>>,
 }
 
 /// A file's place among several, and its name.
@@ -106,6 +108,36 @@ impl Block {
     pub fn is_left_out(&self, index: usize) -> bool {
         u16::try_from(index).is_ok_and(|index| self.left_out.binary_search(&index).is_ok())
     }
+
+    /// The text of all the cells of each row, under
+    /// [`keep_cells`](super::Selection::keep_cells). Otherwise empty.
+    #[must_use]
+    pub fn cells(&self) -> &[Vec<String>] {
+        &self.cells
+    }
+
+    /// The rows that are not left out, with more columns before column `at`. `values` has those
+    /// for every row.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_columns(&self, at: usize, values: &[f64]) -> Self {
+        let added = values.len() / self.len();
+        let mut block = Self::with_capacity(self.width + added, self.first_row, self.len());
+        let mut files = self.files.iter().peekable();
+        for (index, row) in self.rows().enumerate() {
+            while let Some((_, file)) = files.next_if(|(first, _)| *first == index) {
+                block.files.push((block.len(), Arc::clone(file)));
+            }
+            if !self.is_left_out(index) {
+                let parts = [&row[..at], &values[index * added..][..added], &row[at..]];
+                block.values.extend(parts.into_iter().flatten());
+                block.lines.push(self.lines[index]);
+                block.groups.extend(self.groups.get(index));
+                block.runs.extend(self.runs.get(index));
+            }
+        }
+        block
+    }
 }
 
 /// Where a row stands. It displays as "line 7", or as "line 7 of b.csv" among several files, and
@@ -141,6 +173,8 @@ impl std::fmt::Display for Place {
 pub(super) struct Regrouper {
     open: Block,
     pub full: Vec<Block>,
+    /// The text of the rows that are about to be pushed, if it is kept.
+    pub cells: VecDeque<Vec<String>>,
     has_runs: bool,
     /// The runs that have begun.
     runs: u32,
@@ -151,6 +185,7 @@ impl Regrouper {
         Self {
             open: Block::with_capacity(width, 0, BLOCK_ROWS),
             full: Vec::new(),
+            cells: VecDeque::new(),
             has_runs,
             runs: 0,
         }
@@ -178,6 +213,9 @@ impl Regrouper {
         }
         open.values.extend(values.iter().copied());
         open.lines.push(line);
+        if let Some(cells) = self.cells.pop_front() {
+            open.cells.push(cells);
+        }
         if open.len() == BLOCK_ROWS {
             self.close();
         }

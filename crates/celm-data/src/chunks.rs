@@ -38,9 +38,21 @@ impl<R: Read> Chunks<R> {
         let mut text = std::mem::take(&mut self.pending);
         loop {
             text.reserve(CHUNK_BYTES);
-            let count = (&mut self.reader)
+            let count = match (&mut self.reader)
                 .take(CHUNK_BYTES as u64)
-                .read_to_end(&mut text)?;
+                .read_to_end(&mut text)
+            {
+                // A live pipe pauses, and its lines are wanted now.
+                Err(cause)
+                    if cause.kind() == io::ErrorKind::WouldBlock
+                        && text.len() <= MAX_LINE_BYTES =>
+                {
+                    self.pending = text.split_off(whole_records(&text, self.separator));
+                    return Ok(text);
+                }
+                Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => 1,
+                count => count?,
+            };
             shorten_erased_tail(&mut text);
             let settled = text.len().saturating_sub(TAIL_BYTES);
             let end = whole_records(&text[..settled], self.separator);

@@ -33,7 +33,11 @@ impl Input {
     /// If the source cannot be read, or is not text.
     pub fn open(source: &Source, format: &Format) -> Result<Self> {
         format.check()?;
-        let (opened, mut encoding, mut head) = (source.open()?, None, Vec::new());
+        Self::of(source, source.open()?, format)
+    }
+
+    pub(super) fn of(source: &Source, opened: Opened, format: &Format) -> Result<Self> {
+        let (mut encoding, mut head) = (None, Vec::new());
         let mut sheet = None;
         if let Opened::Bytes(store) = &opened {
             let failed = |cause| source.read_error(&cause);
@@ -116,7 +120,18 @@ impl Input {
             }
             store = &sheet.text;
         }
-        let reader = text::reader(store.reader(), self.encoding, hash);
+        self.chunks_of(store.reader(), layout, hash)
+    }
+
+    /// Likewise, from `bytes` that start as the source does.
+    pub(super) fn chunks_of<'a, R: Read + Send>(
+        &'a self,
+        bytes: R,
+        layout: &Layout,
+        hash: Option<&'a mut Sha256>,
+    ) -> Result<impl Iterator<Item = Result<Chunk>> + Send + use<'a, R>> {
+        let failed = |cause| self.source.read_error(&cause);
+        let reader = text::reader(bytes, self.encoding, hash);
         let chunks = Chunks::new(reader, layout.offset, layout.separator).map_err(failed)?;
         Ok(chunks.map(move |chunk| {
             let mut chunk = chunk.map_err(failed)?;

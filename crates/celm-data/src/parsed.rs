@@ -18,6 +18,8 @@ pub(super) struct Parsed {
     pub values: Vec<f64>,
     pub labels: Vec<u64>,
     pub row_lines: Vec<u32>,
+    /// The text of each row, if it is wanted.
+    pub cells: Vec<Vec<String>>,
     /// Why the first NaN of a row is one, for each row that has any.
     pub faults: Vec<Fault>,
     pub ignored: Vec<(u32, Ignored)>,

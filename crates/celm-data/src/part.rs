@@ -1,20 +1,22 @@
 //! One file of a table, and a pass over its rows.
 
 use super::block::{Block, Regrouper};
+use super::chunks::Chunk;
 use super::error::data_error;
 use super::input::Input;
 use super::layout::Layout;
 use super::parsed::Parsed;
+use super::pipe::Pipe;
 use super::rows::Parser;
 use super::selection::Match;
 use super::sieve::Sieve;
 use super::source::Opened;
 use super::tally::{Ignored, Tally};
-use super::{BLOCK_ROWS, Selection, Summary, decimal, mismatch};
+use super::{BLOCK_ROWS, Selection, Summary, decimal, echo, mismatch};
 use celm_base::error::{Error, Result};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// Chunks in flight at once: about 2 MiB of text, which bounds the memory of a pass.
 const BATCH_CHUNKS: usize = 16;
@@ -27,6 +29,8 @@ pub(super) struct Part {
     pub detected: String,
     /// What to say if no other file has the column of runs either.
     pub lacks_run: Option<Error>,
+    /// A live pipe, of which the input has only the start. The first pass takes it.
+    pub pipe: Mutex<Option<Pipe>>,
     /// The SHA-256 and the checksum of the first pass.
     first_pass: OnceLock<(String, u64)>,
 }
@@ -66,6 +70,7 @@ impl Part {
             selection,
             layout,
             detected,
+            pipe: Mutex::default(),
             first_pass: OnceLock::new(),
         })
     }
@@ -96,8 +101,29 @@ impl Part {
         let tally = match &self.input.opened {
             Opened::Bytes(store) => {
                 let parser = Parser::new(layout, selection);
-                let chunks = self.input.chunks(store, layout, hash.as_mut())?;
-                self.pass(chunks, |chunk| parser.parse(chunk), blocks, visit)?
+                let parse = |chunk: &Chunk| {
+                    let mut parsed = parser.parse(chunk);
+                    if selection.keep_cells {
+                        parsed.cells = echo::of_text(layout, chunk, &parsed.row_lines);
+                    }
+                    parsed
+                };
+                let pipe = self
+                    .pipe
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .take();
+                if let Some(pipe) = pipe {
+                    let chunks = self.input.chunks_of(pipe, layout, hash.as_mut())?;
+                    self.follow(chunks.map(|chunk| Ok(parse(&chunk?))), blocks, visit)?
+                } else {
+                    self.pass(
+                        self.input.chunks(store, layout, hash.as_mut())?,
+                        parse,
+                        blocks,
+                        visit,
+                    )?
+                }
             }
             Opened::Numbers(numbers) => {
                 hash.iter_mut().for_each(|hash| numbers.hash(hash));
@@ -106,7 +132,13 @@ impl Part {
                 let starts = (0..bounds.len() - 1).step_by(BLOCK_ROWS);
                 let chunks =
                     starts.map(|start| &bounds[start..bounds.len().min(start + BLOCK_ROWS + 1)]);
-                let parse = |bounds: &&[usize]| Parsed::from_numbers(layout, fills, values, bounds);
+                let parse = |bounds: &&[usize]| {
+                    let mut parsed = Parsed::from_numbers(layout, fills, values, bounds);
+                    if selection.keep_cells {
+                        parsed.cells = echo::of_numbers(layout, values, bounds);
+                    }
+                    parsed
+                };
                 self.pass(chunks.map(Ok), parse, blocks, visit)?
             }
         };
@@ -144,12 +176,8 @@ impl Part {
         blocks: &mut Regrouper,
         visit: &mut dyn FnMut(Vec<Block>) -> Result<()>,
     ) -> Result<Tally> {
-        let layout = &self.layout;
         let mut next_batch = || -> Result<Vec<_>> { chunks.by_ref().take(BATCH_CHUNKS).collect() };
-        let mut sieve = Sieve::new(layout, &self.selection);
-        (1..layout.header.line.unwrap_or(layout.first_line))
-            .for_each(|line| sieve.tally.ignore(Ignored::Preamble, line));
-        let mut line = layout.first_line;
+        let (mut sieve, mut line) = (self.sieve(), self.layout.first_line);
         let mut batch = next_batch()?;
         while !batch.is_empty() {
             if !blocks.full.is_empty() {
@@ -158,15 +186,51 @@ impl Part {
             let parse = || batch.par_iter().map(&parse).collect::<Vec<_>>();
             let (next, parsed) = rayon::join(&mut next_batch, parse);
             for chunk in parsed {
-                let end = line + u64::from(chunk.lines);
-                if let Some(fatal) = &chunk.fatal {
-                    return Err(fatal.at_line(end).at(&self.input.source));
-                }
-                sieve.sift(chunk, line, blocks);
-                line = end;
+                line = self.sift(&mut sieve, chunk, line, blocks)?;
             }
             batch = next?;
         }
         Ok(sieve.tally)
+    }
+
+    /// Hands on each chunk's rows before it waits for the next.
+    fn follow(
+        &self,
+        chunks: impl Iterator<Item = Result<Parsed>>,
+        blocks: &mut Regrouper,
+        visit: &mut dyn FnMut(Vec<Block>) -> Result<()>,
+    ) -> Result<Tally> {
+        let (mut sieve, mut line) = (self.sieve(), self.layout.first_line);
+        for chunk in chunks {
+            line = self.sift(&mut sieve, chunk?, line, blocks)?;
+            blocks.close();
+            visit(std::mem::take(&mut blocks.full))?;
+        }
+        Ok(sieve.tally)
+    }
+
+    fn sieve(&self) -> Sieve<'_> {
+        let layout = &self.layout;
+        let mut sieve = Sieve::new(layout, &self.selection);
+        (1..layout.header.line.unwrap_or(layout.first_line))
+            .for_each(|line| sieve.tally.ignore(Ignored::Preamble, line));
+        sieve
+    }
+
+    /// Takes the chunk that starts on `line`, and gives the line after it.
+    fn sift(
+        &self,
+        sieve: &mut Sieve<'_>,
+        mut chunk: Parsed,
+        line: u64,
+        blocks: &mut Regrouper,
+    ) -> Result<u64> {
+        let end = line + u64::from(chunk.lines);
+        if let Some(fatal) = &chunk.fatal {
+            return Err(fatal.at_line(end).at(&self.input.source));
+        }
+        blocks.cells = std::mem::take(&mut chunk.cells).into();
+        sieve.sift(chunk, line, blocks);
+        Ok(end)
     }
 }

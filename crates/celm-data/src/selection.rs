@@ -16,6 +16,7 @@ pub struct Selection {
     pub(super) format: Format,
     pub(super) keep_unreadable: bool,
     pub(super) keep_left_out: bool,
+    pub(super) keep_cells: bool,
 }
 
 impl Selection {
@@ -100,6 +101,14 @@ impl Selection {
     pub fn keep_left_out(mut self) -> Self {
         self.keep_left_out = true;
         self
+    }
+
+    /// Also yields the text of [every cell](super::Block::cells), and implies
+    /// [`keep_unreadable`](Self::keep_unreadable).
+    #[must_use]
+    pub fn keep_cells(mut self) -> Self {
+        self.keep_cells = true;
+        self.keep_unreadable()
     }
 
     /// The columns, then all others that are read.

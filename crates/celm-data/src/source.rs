@@ -1,6 +1,7 @@
 //! Where rows come from, and reading its bytes more than once.
 
 use super::error::{MAX_LINE_BYTES, data_error, line_too_long};
+use super::pipe::Pipe;
 use celm_base::error::{Error, Result};
 use glob::{MatchOptions, Pattern};
 use sha2::{Digest, Sha256};
@@ -179,6 +180,15 @@ impl Source {
         })
     }
 
+    /// The source as a pipe, if it is one.
+    pub(super) fn pipe(&self) -> Option<Pipe> {
+        match self.path()? {
+            path if path == Path::new("-") => Some(Pipe::new(io::stdin())),
+            path if path.is_file() || path.is_dir() => None,
+            path => File::open(path).ok().map(Pipe::new),
+        }
+    }
+
     fn open_file(&self) -> Result<Store> {
         if self.name == Path::new("-") {
             return self.spool(io::stdin().lock());
@@ -198,7 +208,7 @@ impl Source {
     }
 
     /// Copies a pipe to a nameless temporary file, as it can be read only once.
-    fn spool(&self, mut pipe: impl Read) -> Result<Store> {
+    pub(super) fn spool(&self, mut pipe: impl Read) -> Result<Store> {
         let failed = |cause| Error::io("keep a temporary copy of", &self.name, &cause);
         let mut file = tempfile::tempfile().map_err(failed)?;
         let mut buffer = vec![0; 1 << 16];

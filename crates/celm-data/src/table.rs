@@ -4,10 +4,15 @@ use super::block::{Block, Regrouper};
 use super::error::data_error;
 use super::input::Input;
 use super::part::Part;
-use super::{Selection, Source, Summary};
+use super::pipe::MOST_HELD;
+use super::source::{Opened, Store};
+use super::{Selection, Source, Summary, echo, workbook};
 use celm_base::error::Result;
 use rayon::prelude::*;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+
+/// A live pipe that has had no readable row in so many lines is refused.
+const MOST_LINES_BEFORE_A_ROW: usize = 100;
 
 /// The selected columns of a source whose form has been detected. It can be read any number of
 /// times, in bounded memory, on the threads of the current rayon pool.
@@ -27,6 +32,48 @@ impl Table {
         let files = source.files()?;
         let first = Input::open(&files[0], &selection.format)?;
         Self::select(source, first, &files[1..], selection)
+    }
+
+    /// Like [`open`](Self::open), but the rows of a pipe that stays open are passed on as they
+    /// come. Its form is then detected from the lines up to the first row, and it can be read once.
+    ///
+    /// # Errors
+    /// As for [`open`](Self::open).
+    pub fn follow(source: &Source, selection: &Selection) -> Result<Self> {
+        selection.format.check()?;
+        let Some(mut pipe) = source.pipe() else {
+            return Self::open(source, selection);
+        };
+        let of = |store| {
+            let input = Input::of(source, Opened::Bytes(store), &selection.format)?;
+            Self::select(source, input, &[], selection)
+        };
+        while pipe
+            .hold_more()
+            .map_err(|cause| source.read_error(&cause))?
+        {
+            let held = pipe.held();
+            if workbook::MAGIC.iter().any(|magic| held.starts_with(magic)) {
+                break;
+            }
+            let lines = &held[..memchr::memrchr2(b'\n', b'\r', held).map_or(0, |end| end + 1)];
+            let start = of(Store::Memory(lines.into()));
+            match start.and_then(|table| table.read(|_| Ok(()))) {
+                Ok(summary) if summary.rows > 0 => {
+                    let mut table = of(Store::Memory(lines.into()))?;
+                    table.parts[0].pipe = Mutex::new(Some(pipe.release()));
+                    return Ok(table);
+                }
+                _ if held.len() >= MOST_HELD => break,
+                Err(error)
+                    if memchr::memchr_iter(b'\n', lines).count() > MOST_LINES_BEFORE_A_ROW =>
+                {
+                    return Err(error);
+                }
+                _ => {}
+            }
+        }
+        of(source.spool(pipe.into_whole())?)
     }
 
     /// Like [`open`](Self::open), for a caller that has looked at the first file's columns.
@@ -88,6 +135,25 @@ impl Table {
     pub fn headers(&self) -> impl Iterator<Item = &str> {
         let columns = &self.parts[0].layout.columns[..self.width];
         columns.iter().map(|column| column.header.as_str())
+    }
+
+    /// The name of every column, for [`Block::cells`].
+    ///
+    /// # Errors
+    /// If the files differ in them.
+    pub fn all_headers(&self) -> Result<Vec<String>> {
+        let names = echo::names(&self.parts[0].layout);
+        match self
+            .parts
+            .iter()
+            .find(|part| echo::names(&part.layout) != names)
+        {
+            Some(other) => {
+                Err(data_error("its columns are not those of the first file")
+                    .at(&other.input.source))
+            }
+            None => Ok(names),
+        }
     }
 
     /// The unit of each selected column, from a row of units or from its cells.

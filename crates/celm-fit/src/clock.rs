@@ -22,6 +22,8 @@ pub enum Phase {
     ReadOut,
     /// Proving the constraints.
     Proof,
+    /// Choosing the play operators of `[memory]`.
+    Memory,
 }
 
 impl std::fmt::Display for Phase {
@@ -34,6 +36,7 @@ impl std::fmt::Display for Phase {
             Self::Validation => "measuring errors",
             Self::ReadOut => "fitting and proving",
             Self::Proof => "proving",
+            Self::Memory => "choosing the memory",
         })
     }
 }

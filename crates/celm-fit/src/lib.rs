@@ -15,6 +15,7 @@ mod method;
 pub mod outliers;
 pub mod paper;
 pub mod pilot;
+pub mod plays;
 mod probes;
 mod relax;
 pub mod settings;

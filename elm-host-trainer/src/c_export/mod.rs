@@ -1,5 +1,7 @@
 //! A model as one dependency-free C99 header, with the kernel's arithmetic bit for bit.
 
+mod extras;
+
 use crate::predict::Predictor;
 use crate::{Error, ErrorKind, Model, ProvedModel, Result};
 use celm_base::c::{Prefix, float, floats, lines, list, matrix, string};
@@ -41,7 +43,9 @@ pub fn header_with_prefix(model: &Model, prefix: &str) -> Result<String> {
     } else {
         LOGARITHMS
     };
-    let template = TEMPLATE.replace("@logarithms@", logarithms);
+    let template = TEMPLATE
+        .replace("@logarithms@", logarithms)
+        .replace("@extras@", &extras::functions(&file, proved.is_some())?);
     // The user's text goes in last, so that nothing in it is renamed.
     let facts = prefix.define(&facts(model, &file, proved.as_ref()));
     Ok(prefix
@@ -62,6 +66,10 @@ fn facts(
         ("CELM_PROVED", u8::from(proved.is_some()).to_string()),
         ("CELM_ARITHMETIC_REVISION", ARITHMETIC_REVISION.to_string()),
         ("CELM_INPUTS", shape.inputs.to_string()),
+        (
+            "CELM_MEASURED_INPUTS",
+            model.measured_inputs().len().to_string(),
+        ),
         ("CELM_OUTPUTS", shape.outputs.to_string()),
         ("CELM_NEURONS", shape.neurons.to_string()),
         (

@@ -34,6 +34,7 @@
 
 /* With a negative status, no result is written. */
 typedef enum {
+    CELM_NO_DIRECTION = -3, /* From celm_solve: the output has no proved direction in the input. */
     CELM_NOT_FINITE = -2, /* A result overflowed, which no proved model does. */
     CELM_NAN_INPUT = -1,
     CELM_OK = 0,
@@ -242,4 +243,4 @@ static inline int celm_self_test(void)
     return same;
 }
 
-#endif
+@extras@#endif

@@ -125,6 +125,7 @@ fn as_json(model: &Model, proved: Option<&ProvedModel>) -> serde_json::Value {
         "outputs": names(model.outputs()),
         "log_inputs": log_names(model.inputs()),
         "log_outputs": log_names(model.outputs()),
+        "memory": model.memory(),
         "units": labels(|column| &column.unit),
         "columns": labels(|column| &column.header),
         "domain": model.domain(),

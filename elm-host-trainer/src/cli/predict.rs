@@ -18,7 +18,9 @@ to the same f32.
 
 Examples:
   celm predict out/model.celm new.csv > predictions.csv
-  celm predict out/model.celm new.csv --jacobian --flags")]
+  celm predict out/model.celm new.csv --jacobian --flags
+  celm predict out/model.celm wanted.csv --solve-for duty --keep-columns
+  tail -n +1 -f log.csv | celm predict out/model.celm -")]
 pub struct PredictArgs {
     /// The model file
     model: PathBuf,
@@ -27,9 +29,18 @@ pub struct PredictArgs {
     /// Add a column d(y;x) for each output y and input x
     #[arg(long)]
     jacobian: bool,
-    /// Add a column that marks the rows that were clamped to the domain
+    /// Add a column that marks the rows that were clamped to the domain, or are out of reach
     #[arg(long)]
     flags: bool,
+    /// Repeat the data's columns before the results
+    #[arg(long)]
+    keep_columns: bool,
+    /// Print the value of this input that gives the output in the data. Needs a proved direction
+    #[arg(long, value_name = "INPUT", conflicts_with = "jacobian")]
+    solve_for: Option<String>,
+    /// With --solve-for: the output to meet, if several have a direction in that input
+    #[arg(long, value_name = "OUTPUT", requires = "solve_for")]
+    from: Option<String>,
     #[command(flatten)]
     data_flags: DataFlags,
 }
@@ -54,7 +65,15 @@ pub fn predict(args: &PredictArgs) -> Outcome {
     options.jacobian = args.jacobian;
     options.flags = args.flags;
     options.format = args.data_flags.format();
-    let write = || predict::write_csv(&model, Source::file(&args.data), &options, stdout());
+    options.keep_columns = args.keep_columns;
+    let solver = |input: &String| predict::Solver::new(&model, input, args.from.as_deref());
+    let solver = args.solve_for.as_ref().map(solver).transpose();
+    let solver = solver.map_err(|error| error.at(args.model.display()))?;
+    let data = Source::file(&args.data);
+    let write = || match &solver {
+        Some(solver) => predict::write_solutions(&model, solver, data, &options, stdout()),
+        None => predict::write_csv(&model, data, &options, stdout()),
+    };
     // On a terminal the rows are their own progress.
     let summary = if stdout().is_terminal() {
         write()
@@ -63,6 +82,9 @@ pub fn predict(args: &PredictArgs) -> Outcome {
     }?;
     if let Some(data) = &summary.data {
         terminal::note(format_args!("read {data}"));
+    }
+    if let Some(solver) = &solver {
+        terminal::note(solver.guarantee());
     }
     summary.warnings().iter().for_each(terminal::warn);
     Ok(ExitCode::SUCCESS)

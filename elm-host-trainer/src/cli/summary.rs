@@ -29,6 +29,13 @@ pub fn summary(training: &Training, saved: &Saved) -> String {
         let rows = counted(training.data.rows, "row");
         text += &format!("\n{BOLD}Rules{BOLD:#} left {rows}: {rules}\n");
     }
+    for (input, widths) in &training.settings.memory {
+        let widths: Vec<_> = widths.iter().map(|&width| exact(width)).collect();
+        text += &format!(
+            "\n{BOLD}Memory{BOLD:#} of {input}: plays of widths [{}]\n",
+            widths.join(", ")
+        );
+    }
     let report = saved.report.display();
     let Some(path) = &saved.model else {
         return text + &format!("\nNo model was written. {report} shows where it failed.\n");

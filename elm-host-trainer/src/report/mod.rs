@@ -25,7 +25,7 @@ use crate::train::Training;
 use html::{Html, html};
 use run::Run;
 use section::{
-    acceptance, accuracy, constraints, coverage, device, evidence, record, shape, summary,
+    acceptance, accuracy, constraints, coverage, device, evidence, loops, record, shape, summary,
 };
 
 /// The page that [`Training::save`] writes, for a run that succeeded or failed.
@@ -44,6 +44,7 @@ pub fn render(training: &Training) -> String {
         constraints::table,
         evidence::figures,
         accuracy::errors,
+        loops::loops,
         shape::slices,
         coverage::inputs,
         device::rounding,

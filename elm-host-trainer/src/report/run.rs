@@ -79,6 +79,7 @@ impl<'a> Run<'a> {
             .data
             .ranges
             .get(input)
+            .filter(|_| input < self.model.measured_inputs().len())
             .copied()
             .unwrap_or_else(sampled)
     }

@@ -21,6 +21,7 @@ const KEYS: [(&str, &[&str]); 7] = [
             "units",
             "domain",
             "scale",
+            "memory",
             "accept",
             "model",
             "paper",

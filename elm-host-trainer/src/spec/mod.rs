@@ -21,6 +21,7 @@
 mod accept;
 mod columns;
 mod keys;
+mod memory;
 mod parse;
 mod rows;
 mod sections;
@@ -29,6 +30,7 @@ pub use accept::ErrorLimits;
 pub use celm_fit::settings::{
     Keep, Loss, Method, ModelSettings, PaperSettings, ProofSettings, Sampling, Solver,
 };
+pub use memory::Plays;
 
 use crate::data::{Format, RowRules, Selection, Source, Table};
 use celm_base::error::{Error, ErrorKind, Result};
@@ -72,6 +74,8 @@ pub struct Spec {
     pub domain: Vec<Option<[f64; 2]>>,
     /// The inputs and outputs that `[scale]` makes logarithmic.
     pub log_scaled: BTreeSet<String>,
+    /// The inputs with hysteresis, and their play operators.
+    pub memory: BTreeMap<String, Plays>,
     /// The largest acceptable errors, by output: on `test`, or else on held-out rows.
     pub accept: BTreeMap<String, ErrorLimits>,
     /// The network and how it is fitted.
@@ -155,7 +159,16 @@ impl Spec {
         if let Some(name) = &self.run {
             selection = selection.run(name, self.header(name));
         }
-        selection.rules(&self.rows, &self.columns)
+        self.with_rules(selection)
+    }
+
+    /// With memory, the rows that the rules remove still move the state, so they stay in the table.
+    pub(crate) fn with_rules(&self, selection: Selection) -> Selection {
+        let selection = selection.rules(&self.rows, &self.columns);
+        match self.memory.is_empty() {
+            true => selection,
+            false => selection.keep_left_out(),
+        }
     }
 
     /// Opens the [`selection`](Self::selection) in `instead`, or else in the spec's own data.

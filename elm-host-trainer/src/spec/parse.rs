@@ -1,12 +1,14 @@
 //! The top level of a spec.
 
 use super::keys::Section;
-use super::{MAX_CONSTRAINTS, MAX_INPUTS, MAX_OUTPUTS, Spec, accept, columns, rows, sections};
+use super::{
+    MAX_CONSTRAINTS, MAX_INPUTS, MAX_OUTPUTS, Spec, accept, columns, memory, rows, sections,
+};
 use crate::data::Source;
 use celm_base::error::{Error, ErrorKind, Result};
 use celm_base::toml::{Document, Item};
 use celm_proof::constraint::Constraint;
-use celm_proof::model::{Column, scales};
+use celm_proof::model::{Column, parse_constraint, push_gap};
 use std::path::Path;
 
 pub(super) fn spec(document: &Document<'_>, folder: &Path, sha256: String) -> Result<Spec> {
@@ -50,13 +52,19 @@ pub(super) fn spec(document: &Document<'_>, folder: &Path, sha256: String) -> Re
     let source = |key| top.get(key).map(|item| data(item, folder)).transpose();
     let log_scaled = columns::log_scaled(top.get("scale"), &measured, &domain)?;
     let proof = sections::proof(&proof)?;
-    let [logged_inputs, logged_outputs] = [&inputs, &outputs].map(|names| {
-        let column = |name: &String| Column::default().with_log(log_scaled.contains(name));
+    let memory = memory::plays(top.get("memory"), &inputs, &log_scaled)?;
+    let [measured_inputs, output_columns] = [&inputs, &outputs].map(|names| {
+        let column = |name: &String| Column::new(name, "", "").with_log(log_scaled.contains(name));
         names.iter().map(column).collect::<Vec<_>>()
     });
+    // The gaps are not known yet, but one for each input shows what memory cannot allow.
+    let mut with_gaps = measured_inputs.clone();
+    for input in (0..inputs.len()).filter(|&input| memory.contains_key(&inputs[input])) {
+        push_gap(&mut with_gaps, input);
+    }
     let parse = |text: &str| {
-        let scales = scales(&logged_inputs, &logged_outputs);
-        let constraint = Constraint::parse_scaled(text, &inputs, &outputs, scales)?;
+        parse_constraint(text, &with_gaps, &output_columns)?;
+        let constraint = parse_constraint(text, &measured_inputs, &output_columns)?;
         if constraint.is_exact_equality() && !proof.auto_tolerance && proof.tolerance <= 0.0 {
             let message = "`=` leaves no room for the device's rounding\nhelp: add a width, as in `y = 0 within 0.01`, or set `tolerance = \"auto\"` under [proof]";
             return Err(Error::new(ErrorKind::Constraint, message));
@@ -70,6 +78,7 @@ pub(super) fn spec(document: &Document<'_>, folder: &Path, sha256: String) -> Re
         columns: columns::headers(top.get("columns"), &named)?,
         units: columns::units(top.get("units"), &measured)?,
         log_scaled,
+        memory,
         accept: accept::limits(top.get("accept"), &outputs)?,
         model: sections::model(&model)?,
         paper: sections::paper(&paper)?,

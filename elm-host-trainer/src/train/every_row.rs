@@ -1,8 +1,9 @@
 //! The second pass: the sums of the chosen neurons over every row.
 
 use super::coordinates::Coordinates;
+use super::log::Log;
 use super::survey::Survey;
-use crate::data::{Block, Table};
+use crate::data::Block;
 use celm_base::error::Result;
 use celm_fit::basis::HiddenLayer;
 use celm_fit::tune::{NormalEquations, Rows};
@@ -12,7 +13,7 @@ use rayon::prelude::*;
 const WAITING_BYTES: usize = 16 << 20;
 
 pub(super) struct EveryRow<'a> {
-    pub table: &'a Table,
+    pub log: &'a Log<'a>,
     pub survey: &'a Survey,
     pub coordinates: &'a Coordinates,
     pub sample: &'a Rows,
@@ -36,7 +37,7 @@ impl EveryRow<'_> {
         if let Some(blocks) = &survey.cache {
             add(blocks);
         } else {
-            self.table.read_batches(|blocks| {
+            self.log.read_batches(|blocks| {
                 add(&blocks);
                 Ok(())
             })?;

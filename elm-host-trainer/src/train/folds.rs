@@ -51,7 +51,12 @@ pub(super) fn deal(
     if !is_grouped {
         folds.keep_ends(&points);
     }
-    let inputs = spec.inputs.iter().enumerate();
+    // A gap rests at its ends, but no experiment sets it to levels.
+    let inputs = spec
+        .inputs
+        .iter()
+        .enumerate()
+        .take(survey.summary.ranges.len() + spec.inputs.len() - survey.width());
     let at_levels = inputs.filter(|(input, _)| is_at_levels(&folds.rows, *input));
     let validation = Validation {
         folds: folds.count(),

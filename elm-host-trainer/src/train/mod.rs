@@ -28,7 +28,10 @@ mod domain;
 mod errors;
 mod every_row;
 mod folds;
+mod log;
 mod log_advice;
+mod memory;
+mod memory_advice;
 mod options;
 mod outliers;
 mod run;
@@ -38,6 +41,7 @@ mod time_order;
 mod training;
 mod uncertainty;
 mod warning;
+mod widths;
 
 pub use accuracy::Accuracy;
 pub use celm_fit::clock::{Phase, Timing};

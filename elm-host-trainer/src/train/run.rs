@@ -5,38 +5,68 @@ use super::coordinates::Coordinates;
 use super::errors::{measure, predictions};
 use super::every_row::EveryRow;
 use super::log_advice::log_advice;
+use super::memory::{self, Shape};
+use super::memory_advice::memory_advice;
 use super::outliers::outliers;
 use super::survey::Survey;
 use super::time_order::time_order;
 use super::uncertainty::wide_bands;
-use super::{Phase, Sample, Settings, TrainOptions, Training, Warning, domain, folds};
-use crate::data::Table;
+use super::{Phase, Sample, Settings, TrainOptions, Training, domain, folds, widths};
 use crate::spec::{Loss, Spec};
 use celm_base::error::Result;
 use celm_fit::clock::Clock;
 use celm_fit::constrain::Task;
 use celm_fit::fit::{SumEveryRow, fit};
-use celm_proof::model::{Column, Model, Provenance, f32_above, f32_below};
+use celm_fit::tune::Rows;
+use celm_proof::model::{Model, Provenance, gap_owners};
 use celm_proof::verify::deadline_after;
 use nalgebra::DMatrix;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
     let seed = options.seed.unwrap_or(spec.model.seed);
     let rng = &mut ChaCha8Rng::seed_from_u64(seed);
     let (mut clock, mut warnings) = (Clock::new(options.progress), Vec::new());
-    let (table, survey) = clock.time(Phase::Reading, || -> Result<_> {
+    let (table, mut survey) = clock.time(Phase::Reading, || -> Result<_> {
         let table = spec.open_data(options.data.as_ref())?;
-        let survey = Survey::read(spec, &table)?;
+        let unknown_domain = vec![[0.0; 2]; spec.inputs.len()];
+        let survey = Survey::read(spec, &memory::log(spec, &table, &unknown_domain, &[]))?;
         Ok((table, survey))
     })?;
+    let mut shape = Shape::new(spec, &table, domain::choose(spec, &survey, &mut warnings)?);
+    let mut provenance = Provenance::new(spec.sha256.clone(), survey.summary.sha256.clone(), seed);
+
+    let mut plays = Vec::new();
+    if !spec.memory.is_empty() {
+        plays = clock.time(Phase::Memory, || {
+            // Its own draws, so that a spec with the chosen widths written in gives the same weights.
+            let (rng, deadline) = (&mut rng.clone(), deadline_after(spec.proof.time_limit));
+            let coordinates = Coordinates::new(spec, &survey, &shape.domain, deadline, rng);
+            widths::choose(spec, (&table, &survey), &shape.domain, &coordinates, rng)
+        })?;
+        warnings.extend(memory::unused(spec, &plays));
+    }
+    let spec = &shape.add_plays(spec, &plays)?;
+    let log = &memory::log(
+        spec,
+        &table,
+        &shape.stored_domain(),
+        &gap_owners(&shape.inputs),
+    );
+    if !plays.is_empty() {
+        // The first survey's rows go before the second's come.
+        survey.cache = None;
+        survey = clock.time(Phase::Reading, || Survey::read(spec, log))?;
+        shape.require_moving_gaps(spec, &survey.ranges)?;
+        provenance.run = spec.run.as_ref().map(|name| spec.header(name).to_owned());
+    }
+
     let deadline = deadline_after(spec.proof.time_limit);
-    let domain = domain::choose(spec, &survey, &mut warnings)?;
-    let coordinates = &Coordinates::new(spec, &survey, &domain, deadline, rng);
-    let provenance = Provenance::new(spec.sha256.clone(), survey.summary.sha256.clone(), seed);
-    let task = task(spec, &table, domain, coordinates, deadline, provenance)?;
+    let coordinates = &Coordinates::new(spec, &survey, &shape.domain, deadline, rng);
+    let task = task(spec, shape, coordinates, deadline, provenance)?;
     let sample_rows: Vec<&[f64]> = survey.sample_rows().collect();
     let (scaled, kept) = coordinates.rows(&sample_rows);
     let rows: Vec<&[f64]> = kept.iter().map(|&row| sample_rows[row]).collect();
@@ -48,7 +78,7 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
         auto_tolerance: spec.proof.auto_tolerance,
     };
     let every_row = EveryRow {
-        table: &table,
+        log,
         survey: &survey,
         coordinates,
         sample: &folds.rows,
@@ -70,14 +100,23 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
             &errors,
             validation.meaningful,
         ));
+        let (head, residuals) = head_errors(&survey, coordinates, &fitted.unconstrained)?;
         if spec.group.is_none() && spec.run.is_none() && !validation.by_run {
-            warnings.extend(drift(&survey, coordinates, &fitted.unconstrained)?);
+            warnings.extend(time_order(&head, &residuals));
         }
+        warnings.extend(memory_advice(spec, &head, &residuals));
         let advice = log_advice(spec, &rows, deadline, rng);
         // A trial that the clock cut short shows nothing.
         warnings.extend(advice.filter(|_| Instant::now() < deadline));
         Ok(errors)
     })?;
+    let mut memory = BTreeMap::<_, Vec<_>>::new();
+    for &(input, width) in &plays {
+        memory
+            .entry(spec.inputs[input].clone())
+            .or_default()
+            .push(width);
+    }
     let mut training = Training {
         errors: errors.into_iter().map(|(errors, _)| errors).collect(),
         unconstrained: fitted.unconstrained,
@@ -92,12 +131,13 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
             refined: fitted.layer.refined,
             fixed_signs: fitted.layer.signed,
             seed,
+            memory,
         },
         proof: fitted.proof,
         model: fitted.model,
         rounds: fitted.rounds,
         warnings,
-        sample: sample(spec, &rows),
+        sample: sample(spec, &survey, &rows),
         data: survey.summary.clone(),
         timings: clock.timings,
     };
@@ -107,46 +147,42 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
     Ok(training)
 }
 
-/// The warning about rows in time order, from a fit's residuals at the first of them.
-fn drift(survey: &Survey, coordinates: &Coordinates, model: &Model) -> Result<Option<Warning>> {
+/// The first rows, in order, and a fit's residuals there.
+fn head_errors(
+    survey: &Survey,
+    coordinates: &Coordinates,
+    model: &Model,
+) -> Result<(Rows, DMatrix<f64>)> {
     let head: Vec<&[f64]> = survey.head.chunks_exact(survey.width()).collect();
     let (predicted, outputs) = (predictions(model, &head)?, model.outputs().len());
     let errors = DMatrix::from_fn(head.len(), outputs, |row, output| {
         coordinates.residual(output, head[row], predicted[row * outputs + output])
     });
-    Ok(time_order(&coordinates.scaled(&head), &errors))
+    Ok((coordinates.scaled(&head), errors))
 }
 
 fn task(
     spec: &Spec,
-    table: &Table,
-    domain: Vec<[f64; 2]>,
+    shape: Shape,
     coordinates: &Coordinates,
     deadline: Instant,
     provenance: Provenance,
 ) -> Result<Task> {
-    let stored: Vec<[f64; 2]> = domain
+    let stored: Vec<_> = shape
+        .stored_domain()
         .iter()
-        .map(|&[low, high]| [f32_below(low).into(), f32_above(high).into()])
+        .map(|range| range.map(f64::from))
         .collect();
     for constraint in &spec.constraints {
         constraint
             .check_region(&stored)
             .map_err(|error| error.at(&spec.name))?;
     }
-    let columns = spec
-        .inputs
-        .iter()
-        .chain(&spec.outputs)
-        .zip(table.units())
-        .map(|(name, found)| {
-            let unit = spec.units.get(name).map(String::as_str).or(found);
-            let header = spec.columns.get(name).map_or("", String::as_str);
-            Column::new(name, unit.unwrap_or_default(), header)
-                .with_log(spec.log_scaled.contains(name))
-        });
-    let mut inputs: Vec<Column> = columns.collect();
-    let outputs = inputs.split_off(spec.inputs.len());
+    let Shape {
+        inputs,
+        outputs,
+        domain,
+    } = shape;
     Ok(Task {
         centre: vec![0.0; inputs.len()],
         inputs,
@@ -164,12 +200,25 @@ fn task(
     })
 }
 
-fn sample(spec: &Spec, rows: &[&[f64]]) -> Sample {
+fn sample(spec: &Spec, survey: &Survey, rows: &[&[f64]]) -> Sample {
     let count = rows.len().min(Sample::MAX_ROWS);
     let drawn =
         (0..count).map(|index| rows[index * rows.len() / count].split_at(spec.inputs.len()));
     let (inputs, outputs) = drawn
         .map(|(inputs, rest)| (inputs.to_vec(), rest[..spec.outputs.len()].to_vec()))
         .unzip();
-    Sample { inputs, outputs }
+    let successive = survey
+        .head
+        .chunks_exact(survey.width())
+        .map(<[f64]>::to_vec);
+    let successive = successive.take(if spec.memory.is_empty() {
+        0
+    } else {
+        Sample::MAX_ROWS
+    });
+    Sample {
+        inputs,
+        outputs,
+        successive: successive.collect(),
+    }
 }

@@ -1,6 +1,7 @@
 //! The first pass over the data: its ranges, an even sample, and the rows themselves while they fit.
 
-use crate::data::{Block, Place, Summary, Table};
+use super::log::Log;
+use crate::data::{Block, Place, Summary};
 use crate::spec::Spec;
 use celm_base::error::{Error, ErrorKind, Result};
 use celm_base::number::exact;
@@ -68,7 +69,7 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn read(spec: &Spec, table: &Table) -> Result<Self> {
+    pub fn read(spec: &Spec, log: &Log<'_>) -> Result<Self> {
         let measured = spec.inputs.len() + spec.outputs.len();
         let width = measured + usize::from(spec.weight.is_some());
         let mut survey = Self {
@@ -86,7 +87,7 @@ impl Survey {
             cache: Some(Vec::new()),
         };
         let (mut bytes, mut fault) = (0, None);
-        survey.summary = table.read_batches(|blocks| {
+        survey.summary = log.read_batches(|blocks| {
             for block in &blocks {
                 fault = fault.take().or_else(|| survey.wrong_sign(spec, block));
                 survey.visit(block);

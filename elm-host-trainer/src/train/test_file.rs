@@ -25,7 +25,7 @@ pub(super) fn open(spec: &Spec) -> Result<Option<TestFile<'_>>> {
     if let Some(name) = &spec.run {
         selection = selection.run_if_present(name, spec.header(name));
     }
-    let selection = selection.rules(&spec.rows, &spec.columns);
+    let selection = spec.with_rules(selection);
     let read =
         Table::open(source, &selection).and_then(|table| table.read(|_| Ok(())).map(|_| table));
     let table = read.map_err(|error| error.at("the `test` file"))?;

@@ -5,12 +5,12 @@ use celm_fit::tune::Rows;
 use nalgebra::DMatrix;
 
 /// Fewer successive rows than this show no order.
-const FEWEST_ORDERED: usize = 30;
+pub(super) const FEWEST_ORDERED: usize = 30;
 /// A series whose successive values correlate more than this moves smoothly.
 const SMOOTH_INPUT: f64 = 0.8;
 const SMOOTH_ERROR: f64 = 0.5;
 /// Errors below this share of an output's spread drift harmlessly.
-const NEGLIGIBLE: f64 = 0.005;
+pub(super) const NEGLIGIBLE: f64 = 0.005;
 
 /// The correlation of each value with the next, from the size of the steps between them.
 fn smoothness(values: &[f64]) -> Option<f64> {
@@ -21,6 +21,10 @@ fn smoothness(values: &[f64]) -> Option<f64> {
         .map(|pair| (pair[1] - pair[0]).powi(2))
         .sum();
     (squares > 1e-12).then(|| 1.0 - 0.5 * steps / squares)
+}
+
+pub(super) fn moves_smoothly(input: &[f64]) -> bool {
+    smoothness(input).is_some_and(|smoothness| smoothness > SMOOTH_INPUT)
 }
 
 /// Whether the inputs step through a table: never repeated, with one sorted and the rest sorted within it.

@@ -6,6 +6,7 @@ use crate::{Model, Proof, data};
 use celm_base::number::extent;
 use celm_fit::clock::Timing;
 use serde::Serialize;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 /// The result of [`train`](super::train). It serialises to what `celm train --json` prints.
@@ -147,6 +148,9 @@ pub struct Settings {
     pub fixed_signs: bool,
     /// The seed of every random draw.
     pub seed: u64,
+    /// The widths of the play operators of each input that has any.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub memory: BTreeMap<String, Vec<f64>>,
 }
 
 /// Rows drawn evenly from the data, in the file's order and the user's units.
@@ -157,6 +161,8 @@ pub struct Sample {
     pub inputs: Vec<Vec<f64>>,
     /// The measured outputs of each row.
     pub outputs: Vec<Vec<f64>>,
+    /// With memory: the first rows that were fitted, each with its inputs and then its outputs.
+    pub(crate) successive: Vec<Vec<f64>>,
 }
 
 impl Sample {

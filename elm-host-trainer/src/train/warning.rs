@@ -39,6 +39,8 @@ pub enum WarningKind {
     Uncertain,
     /// The `test` file is the data itself, or has rows outside the domain.
     TestFile,
+    /// The errors follow the direction of travel, or an input under `[memory]` got no play.
+    Memory,
 }
 
 /// Something to know before relying on a model. It displays as its message.

@@ -23,6 +23,8 @@ mod folder;
 #[cfg(unix)]
 mod log_scales;
 #[cfg(unix)]
+mod predicting;
+#[cfg(unix)]
 mod refusals;
 #[cfg(unix)]
 mod saving;

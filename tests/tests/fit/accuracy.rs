@@ -93,6 +93,18 @@ fn flux_map() {
     keeps_its_score("flux-map", 0.00058);
 }
 
+#[test]
+#[ignore = "needs CELM_DATA"]
+fn magnet() {
+    keeps_its_score("magnet", 0.6);
+}
+
+#[test]
+#[ignore = "needs CELM_DATA"]
+fn cylinder() {
+    keeps_its_score("cylinder", 3.35);
+}
+
 /// The reported error over the error on fresh rows, each averaged over seeds.
 fn honesty(rows: usize, inputs: usize, noise: f64, rest: &str, truth: fn(&[f64]) -> f64) -> f64 {
     let fresh = Data::draw(4000, inputs, noise, 1000, truth);

@@ -5,6 +5,7 @@ mod awkward;
 mod honesty;
 mod large;
 mod losses;
+mod memory;
 mod scale;
 mod settings;
 mod tables;

@@ -4,6 +4,8 @@ mod conflicts;
 mod device;
 mod files;
 mod forms;
+mod inverse;
+mod memory;
 
 use celm_tests::reference::Reference;
 use elm_host_trainer::data::Source;

@@ -1,16 +1,15 @@
 //! Predictions for every row of a table, streamed as CSV.
 
-use super::{Prediction, Predictor};
+mod text;
+
+use super::{Prediction, Predictor, Solver, State, selection};
 use crate::data::{self, Block, Format, Selection, Source, Table};
 use crate::{Error, ErrorKind, Model, Result};
 use rayon::prelude::*;
-use std::fmt::Write as _;
 use std::io::{self, Write};
 
 /// Rows that one thread turns into text at a time.
 const CHUNK_ROWS: usize = 256;
-/// A spreadsheet takes a cell that starts with one of these for a formula.
-const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];
 
 /// What to write, and how to read. Start from `Options::default()`.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +19,8 @@ pub struct Options {
     pub jacobian: bool,
     /// Last, write a column `clamped`: 1 where an input lay outside the domain, else 0.
     pub flags: bool,
+    /// Before the results, repeat the data's own columns.
+    pub keep_columns: bool,
     /// Settles what the table leaves ambiguous.
     pub format: Format,
 }
@@ -38,6 +39,7 @@ pub struct Summary {
     pub data: Option<data::Summary>,
     first_clamped_line: Option<u64>,
     first_overflow_line: Option<u64>,
+    is_inverse: bool,
 }
 
 impl Summary {
@@ -50,10 +52,11 @@ impl Summary {
         let (source, clamped, rows) = (&data.source, self.clamped, self.rows);
         let mut warnings = data.warnings.clone();
         warnings.extend(self.first_clamped_line.map(|line| {
-            format!(
-                "{source}: {clamped} of {rows} rows lay outside the model's domain and were \
-                 clamped to it, the first on line {line}"
-            )
+            let what = match self.is_inverse {
+                true => "were out of reach and got the nearest end, or had an input clamped to the model's domain",
+                false => "lay outside the model's domain and were clamped to it",
+            };
+            format!("{source}: {clamped} of {rows} rows {what}, the first on line {line}")
         }));
         warnings.extend(self.first_overflow_line.map(|line| {
             format!("{source}: rows whose results overflow f32 are empty, the first on line {line}")
@@ -65,7 +68,8 @@ impl Summary {
 /// Writes a header, and then one row for each data row, empty where that is unreadable.
 ///
 /// Numbers read back to the same f32. A name that a spreadsheet would run as a formula gets a
-/// leading `'`. A closed pipe ends the work early, and is no error.
+/// leading `'`. Each line of a live pipe is answered as it comes. A closed output ends the work
+/// early, and is no error.
 pub fn write_csv(
     model: &Model,
     data: impl Into<Source>,
@@ -74,7 +78,7 @@ pub fn write_csv(
 ) -> Result<Summary> {
     let predictor = Predictor::new(model)?;
     let predict = |x: &[f32]| match options.jacobian {
-        true => predictor.evaluate(x).ok(),
+        true => predictor.network.along_path(x).ok(),
         false => predictor.values(x).ok(),
     };
     let inputs = model.inputs().len();
@@ -86,18 +90,100 @@ pub fn write_csv(
 /// As [`write_csv`], with the arithmetic done elsewhere, such as on a device.
 ///
 /// `compute` gets a few thousand points at a time, one after another, with NaN for an unreadable
-/// row. It gives a prediction for each, or `None` where the kernel gives an error.
+/// row. It gives a prediction for each, or `None` where the kernel gives an error. With memory,
+/// each point ends with its gaps.
 pub fn write_csv_with<E: From<Error>>(
     model: &Model,
     data: impl Into<Source>,
     options: &Options,
-    mut writer: impl Write,
+    writer: impl Write,
     mut compute: impl FnMut(&[f32]) -> std::result::Result<Vec<Option<Prediction>>, E>,
 ) -> std::result::Result<Summary, E> {
-    let table = Table::open(&data.into(), &selection(model, options))?;
-    let names = column_names(model, options);
+    let (inputs, mut history) = (model.measured_inputs(), Predictor::new(model)?.history());
+    let mut names: Vec<String> = model.outputs().iter().map(|y| y.name.clone()).collect();
+    for y in model.outputs().iter().filter(|_| options.jacobian) {
+        names.extend(inputs.iter().map(|x| format!("d({};{})", y.name, x.name)));
+    }
+    let request = (data.into(), selection(model, inputs), names);
+    stream(request, options, writer, |block| {
+        let points = history.points(block);
+        let mut rows = compute(&points.numbers)?;
+        for (row, clamped) in rows.iter_mut().zip(points.clamped) {
+            row.iter_mut().for_each(|row| row.clamped |= clamped);
+        }
+        Ok(rows)
+    })
+}
+
+/// As [`write_csv`], for the inverse. `data` has the wanted output and the other inputs, and the one
+/// column that is written is the input that `solver` finds.
+///
+/// With memory, the state follows each solution, as the plant would.
+pub fn write_solutions(
+    model: &Model,
+    solver: &Solver,
+    data: impl Into<Source>,
+    options: &Options,
+    writer: impl Write,
+) -> Result<Summary> {
+    // The wanted output stands in the place of the unknown.
+    let mut columns: Vec<_> = model.measured_inputs().iter().collect();
+    let unknown = std::mem::replace(&mut columns[solver.input], &model.outputs()[solver.output]);
+    let solve = |state: &State, row: &[f64]| {
+        let mut x: Vec<f32> = row.iter().map(|&x| x as f32).collect();
+        let solution = solver.solve(state, &x, x[solver.input]).ok();
+        x[solver.input] = solution.map_or(f32::NAN, |solution| solution.input);
+        let found = solution.map(|solution| Prediction {
+            values: vec![solution.input],
+            jacobian: Vec::new(),
+            clamped: solution.clamped,
+        });
+        (found, x)
+    };
+    let (mut history, has_memory) = (solver.predictor.history(), !model.memory().is_empty());
+    let request = (
+        data.into(),
+        selection(model, columns),
+        vec![unknown.name.clone()],
+    );
+    let summary: Result<_> = stream(request, options, writer, |block| {
+        if !has_memory {
+            let rows = block.values().par_chunks(block.width());
+            return Ok(rows.map(|row| solve(&State::default(), row).0).collect());
+        }
+        let in_turn = |(index, row)| {
+            let (found, x) = solve(&State(*history.before(block, index)), row);
+            history.advance(&x);
+            found
+        };
+        Ok(block.rows().enumerate().map(in_turn).collect())
+    });
+    Ok(Summary {
+        is_inverse: true,
+        ..summary?
+    })
+}
+
+/// Reads the selection from the source, and writes what `compute` gives under the names.
+fn stream<E: From<Error>>(
+    (source, selection, mut names): (Source, Selection, Vec<String>),
+    options: &Options,
+    mut writer: impl Write,
+    mut compute: impl FnMut(&Block) -> std::result::Result<Vec<Option<Prediction>>, E>,
+) -> std::result::Result<Summary, E> {
+    let mut selection = selection.keep_unreadable().format(&options.format);
+    if options.keep_columns {
+        selection = selection.keep_cells();
+    }
+    let table = Table::follow(&source, &selection)?;
+    let kept = if options.keep_columns {
+        table.all_headers()?
+    } else {
+        Vec::new()
+    };
+    names.extend(options.flags.then(|| "clamped".to_owned()));
     // The header waits for the first rows, so that an early error leaves no output.
-    let mut header = header(&names);
+    let mut header = text::header(&kept, &names);
     let mut send = |text: &[String]| {
         writer.write_all(std::mem::take(&mut header).as_bytes())?;
         text.iter()
@@ -108,14 +194,16 @@ pub fn write_csv_with<E: From<Error>>(
     let (mut failure, mut sent) = (None, Ok(()));
     let read = table.read(|block| {
         let stop = || Error::new(ErrorKind::Io, "stopped");
-        let points: Vec<f32> = block.values().iter().map(|&x| x as f32).collect();
-        let rows = compute(&points).map_err(|cause| {
+        let rows = compute(block).map_err(|cause| {
             failure = Some(cause);
             stop()
         })?;
         count(&mut summary, block, &rows)?;
-        let chunks = rows.par_chunks(CHUNK_ROWS);
-        let text = chunks.map(|rows| lines(rows, options, names.len()));
+        let chunks = rows.par_chunks(CHUNK_ROWS).enumerate();
+        let text = chunks.map(|(chunk, rows)| {
+            let kept = block.cells().get(chunk * CHUNK_ROWS..).unwrap_or_default();
+            text::lines(rows, kept, options, names.len())
+        });
         sent = send(&text.collect::<Vec<_>>());
         sent.as_ref().map_err(|_| stop()).copied()
     });
@@ -136,20 +224,6 @@ pub fn write_csv_with<E: From<Error>>(
     }
 }
 
-fn selection(model: &Model, options: &Options) -> Selection {
-    let empty = Selection::default()
-        .keep_unreadable()
-        .format(&options.format);
-    model.inputs().iter().fold(empty, |selection, input| {
-        let header = if input.header.is_empty() {
-            &input.name
-        } else {
-            &input.header
-        };
-        selection.column_or_name(&input.name, header)
-    })
-}
-
 fn count(summary: &mut Summary, block: &Block, rows: &[Option<Prediction>]) -> Result<()> {
     if rows.len() != block.len() {
         let message = format!("{} points got {} predictions", block.len(), rows.len());
@@ -161,80 +235,11 @@ fn count(summary: &mut Summary, block: &Block, rows: &[Option<Prediction>]) -> R
         if row.as_ref().is_some_and(|row| row.clamped) {
             summary.clamped += 1;
             summary.first_clamped_line.get_or_insert(line);
-        } else if row.is_none() && !x[0].is_nan() {
+        } else if row.is_none() && !x.iter().any(|x| x.is_nan()) {
             summary.first_overflow_line.get_or_insert(line);
         }
     }
     Ok(())
-}
-
-fn column_names(model: &Model, options: &Options) -> Vec<String> {
-    let mut names: Vec<String> = model.outputs().iter().map(|y| y.name.clone()).collect();
-    for y in model.outputs().iter().filter(|_| options.jacobian) {
-        names.extend(
-            model
-                .inputs()
-                .iter()
-                .map(|x| format!("d({};{})", y.name, x.name)),
-        );
-    }
-    names.extend(options.flags.then(|| "clamped".to_owned()));
-    names
-}
-
-fn header(names: &[String]) -> String {
-    let cells = names.iter().map(|name| {
-        let guard = if name.trim_start().starts_with(FORMULA_STARTS) {
-            "'"
-        } else {
-            ""
-        };
-        if name.contains([',', '"', '\n', '\r']) {
-            format!("\"{guard}{}\"", name.replace('"', "\"\""))
-        } else {
-            format!("{guard}{name}")
-        }
-    });
-    cells.collect::<Vec<_>>().join(",") + "\n"
-}
-
-fn lines(rows: &[Option<Prediction>], options: &Options, columns: usize) -> String {
-    let mut text = String::new();
-    for row in rows {
-        match row {
-            Some(row) => {
-                let slopes = row.jacobian.iter().filter(|_| options.jacobian);
-                for &number in row.values.iter().chain(slopes) {
-                    push_number(&mut text, number);
-                    text.push(',');
-                }
-                if options.flags {
-                    text.push(if row.clamped { '1' } else { '0' });
-                } else {
-                    text.pop();
-                }
-            }
-            // Most readers would drop a blank line, and so shift the rows below it.
-            None if columns == 1 => text += "\"\"",
-            None => text += &",".repeat(columns - 1),
-        }
-        text.push('\n');
-    }
-    text
-}
-
-/// The shortest digits that give `number` back, even to a reader that goes through f64.
-fn push_number(text: &mut String, number: f32) {
-    let start = text.len();
-    // Writing to a string cannot fail.
-    let _ = write!(text, "{number:?}");
-    if text[start..]
-        .parse::<f64>()
-        .is_ok_and(|wide| wide as f32 != number)
-    {
-        text.truncate(start);
-        let _ = write!(text, "{:?}", f64::from(number));
-    }
 }
 
 #[cfg(test)]

@@ -1,3 +1,4 @@
+use super::text::push_number;
 use super::*;
 use crate::data::BLOCK_ROWS;
 use serde_json::json;

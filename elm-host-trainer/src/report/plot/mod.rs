@@ -32,6 +32,8 @@ pub(super) type Point = (f64, f64);
 /// Something drawn in a plot. A curve has a gap wherever a point is not finite.
 pub(super) enum Mark {
     Curve(Vec<Point>, RGBColor),
+    /// A thin curve, for one that crosses itself often.
+    Trace(Vec<Point>, RGBColor),
     Dashes(Vec<Point>, RGBColor),
     /// A thin line, with all that lies below it or above it shaded.
     LowerBound(Vec<Point>),
@@ -128,6 +130,9 @@ impl Plot {
         match mark {
             Mark::Curve(points, colour) => {
                 chart.draw_series(self.paths(points, colour.stroke_width(8)))
+            }
+            Mark::Trace(points, colour) => {
+                chart.draw_series(self.paths(points, colour.stroke_width(3)))
             }
             Mark::Dashes(points, colour) => {
                 let runs = visible_runs(points, &self.y).into_iter();

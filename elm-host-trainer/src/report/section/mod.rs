@@ -7,6 +7,7 @@ pub(super) mod constraints;
 pub(super) mod coverage;
 pub(super) mod device;
 pub(super) mod evidence;
+pub(super) mod loops;
 pub(super) mod record;
 pub(super) mod shape;
 pub(super) mod summary;
