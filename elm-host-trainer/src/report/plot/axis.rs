@@ -82,7 +82,7 @@ impl Axis {
             self.ticks = ticks.filter(|(place, _)| self.contains(*place)).collect();
             return self;
         }
-        for (digits, stride) in CHOICES {
+        let sets = CHOICES.into_iter().map(|(digits, stride)| {
             let powers = (low.log10().floor() as i32..=high.log10().floor() as i32)
                 .filter(|power| power % stride == 0);
             let values = powers.flat_map(|power| {
@@ -90,33 +90,38 @@ impl Axis {
                     .iter()
                     .filter_map(move |digit| format!("{digit}e{power}").parse().ok())
             });
-            let ticks: Vec<_> = values
-                .filter(|value| (low..=high).contains(value))
+            let values = values.filter(|value| (low..=high).contains(value));
+            values
                 .map(|value: f64| (value.ln(), exact(value)))
-                .collect();
-            if ticks.len() < 2 && !self.ticks.is_empty() {
-                break;
-            }
-            self.ticks = ticks;
-            if fit(self.ticks.len(), self.longest_label()) {
-                break;
-            }
-        }
-        self
+                .collect()
+        });
+        self.with_first_that_fits(sets, fit)
     }
 
     /// Puts ticks at multiples of 1, 2 or 5 times a power of ten: as many as `fit` allows, which
     /// is given their number and the length of the longest label.
-    fn with_even_ticks(mut self, fit: impl Fn(usize, usize) -> bool) -> Self {
+    fn with_even_ticks(self, fit: impl Fn(usize, usize) -> bool) -> Self {
         let finest = ((self.high - self.low) / 10.0).log10().floor() as i32;
         let steps = (finest..finest + 3).flat_map(|power| [1, 2, 5].map(|digit| (digit, power)));
-        for (digit, power) in steps.skip(1) {
+        let (low, high) = (self.low, self.high);
+        let sets = steps.skip(1).map(|(digit, power)| {
             let step = f64::from(digit) * 10f64.powi(power / 2) * 10f64.powi(power - power / 2);
-            let multiples = (self.low / step).ceil() as i64..=(self.high / step).floor() as i64;
+            let multiples = (low / step).ceil() as i64..=(high / step).floor() as i64;
             // Going through the decimal text gives 0.3, where 3 × 0.1 would not.
             let values =
                 multiples.filter_map(|k| format!("{}e{power}", k * i64::from(digit)).parse().ok());
-            let ticks: Vec<_> = values.map(|value| (value, exact(value))).collect();
+            values.map(|value| (value, exact(value))).collect()
+        });
+        self.with_first_that_fits(sets, fit)
+    }
+
+    /// `sets` grow coarser. If none fits, the last with two ticks is taken.
+    fn with_first_that_fits(
+        mut self,
+        sets: impl Iterator<Item = Vec<(f64, String)>>,
+        fit: impl Fn(usize, usize) -> bool,
+    ) -> Self {
+        for ticks in sets {
             if ticks.len() < 2 && !self.ticks.is_empty() {
                 break;
             }
