@@ -42,6 +42,7 @@ pub mod report;
 pub mod score;
 pub mod spec;
 pub mod train;
+pub mod trim;
 
 pub use celm_base::error::{Error, ErrorKind, Result};
 pub use celm_proof::model::{Column, ErrorBound, Import, Model, Provenance};

@@ -22,9 +22,9 @@ pub(super) fn find(head: &[u8], selection: &Selection) -> Result<Header> {
     let rank = |line: &Header| {
         let (named, width) = (named(selection, line), filled_width(&line.names));
         if gives_all(selection, line) {
-            let rows = line.rows_below(head);
-            let readable = rows.iter().filter(|row| reads(selection, line, row));
-            let fit = readable.map(|row| 1 + usize::from(filled_width(row) == width));
+            let rows = line.rows_below(head).take(TRIAL_ROWS);
+            let readable = rows.filter(|row| reads(selection, line, &row.cells));
+            let fit = readable.map(|row| 1 + usize::from(filled_width(&row.cells) == width));
             // Of equals the lowest wins: no row stands between them.
             return Some((named, fit.sum(), !line.is_comment, line.line, None));
         }

@@ -3,7 +3,7 @@
 use super::chunks::{Chunk, Chunks, shorten_erased_tail};
 use super::layout::Layout;
 use super::number::is_measurement;
-use super::readings::Header;
+use super::readings::{Header, TRIAL_ROWS};
 use super::source::{Opened, Store};
 use super::workbook::{self, Sheet};
 use super::{DecimalMark, Format, MAX_LINE_BYTES, Selection, Source, header, pairs, text};
@@ -80,9 +80,9 @@ impl Input {
     /// If there is no line that could be a header or a row.
     pub fn columns(&self, format: &Format) -> Result<Vec<(String, bool)>> {
         let header = self.header(&Selection::default().format(format))?;
-        let rows = header.rows_below(&self.head);
+        let rows: Vec<_> = header.rows_below(&self.head).take(TRIAL_ROWS).collect();
         let columns = header.names.iter().enumerate().filter_map(|(index, name)| {
-            let cells = rows.iter().filter_map(|row| row.get(index));
+            let cells = rows.iter().filter_map(|row| row.cells.get(index));
             let filled = cells.filter(|cell| !cell.trim().is_empty());
             let numbers = filled.clone().filter(|cell| is_measurement(cell)).count();
             // A slow channel leaves most rows empty, but so do notes beside a table with no header.

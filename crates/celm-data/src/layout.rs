@@ -1,37 +1,19 @@
 //! What the first rows say about all the others: their width, their units and what is not a row.
 
-use super::cells::{filled_width, texts};
+use super::cells::filled_width;
+use super::column::Column;
 use super::error::{data_error, setting};
 use super::number::{
-    Spelling, is_measurement, is_missing_value, is_number, is_word, switch, unit_after_number,
+    Spelling, is_measurement, is_missing_value, is_number, is_word, unit_after_number,
 };
-use super::readings::{Header, MAX_SUBHEADERS};
-use super::records::{is_comment, is_rule, records};
+use super::readings::{Header, MAX_SUBHEADERS, Sample};
+use super::records::records;
 use super::selection::{Selection, Wanted};
 use super::{DecimalMark, Separator, UnnamedColumn};
 use celm_base::error::Result;
-use celm_base::text::excerpt;
 use std::collections::HashSet;
 
 const SAMPLE_ROWS: usize = 200;
-/// SI prefixes, as people type them, and the per cent.
-const FACTORS: [char; 11] = ['p', 'n', 'u', 'µ', 'μ', 'm', 'k', 'K', 'M', 'G', '%'];
-
-#[derive(Debug)]
-pub(super) struct Column {
-    pub name: String,
-    pub header: String,
-    /// Its place in a row.
-    pub cell: usize,
-    /// The unit that each of its cells ends in, if any.
-    pub suffix: String,
-    /// A cell such as `33.6k`, if the suffix may be a factor that a bare number lacks.
-    pub scaled: Option<String>,
-    pub unit: Option<String>,
-    /// The words for 0 and 1, if it holds a switch's state.
-    pub switch: Option<[&'static str; 2]>,
-}
-
 #[derive(Debug)]
 pub(super) struct Layout {
     pub header: Header,
@@ -60,14 +42,6 @@ pub(super) struct Layout {
     pub warnings: Vec<String>,
 }
 
-struct Sample {
-    line: u64,
-    cells: Vec<String>,
-    starts_quoted: bool,
-    /// Where the text below it starts, in bytes and in lines.
-    next: (usize, u64),
-}
-
 impl Layout {
     /// All but the spelling of numbers, which may take more than the head of the file to find.
     pub fn new(head: &[u8], header: Header, selection: &Selection) -> Result<Self> {
@@ -85,21 +59,7 @@ impl Layout {
             tested.extend(place(wanted).map(|cell| slot(slots, cell)));
             numeric.resize(cells.len(), wanted);
         }
-        let mut end = header.end;
-        let samples =
-            records(&head[end..], separator, header.next_line).filter_map(|(line, record)| {
-                end += record.length;
-                let cells = texts(record.text, separator);
-                let is_row =
-                    !is_comment(record.text) && filled_width(&cells) > 0 && !is_rule(record.text);
-                is_row.then(|| Sample {
-                    line,
-                    cells,
-                    starts_quoted: record.text.starts_with(b"\""),
-                    next: (end, line + record.lines),
-                })
-            });
-        let mut subheaders: Vec<_> = samples.take(SAMPLE_ROWS).collect();
+        let mut subheaders: Vec<_> = header.rows_below(head).take(SAMPLE_ROWS).collect();
         let usual = subheaders.iter().take(2 * MAX_SUBHEADERS).next_back();
         let row_width = usual.map_or(0, |row| filled_width(&row.cells));
         // An oscilloscope puts settings beside its units, in columns that the rows do not reach.
@@ -145,20 +105,14 @@ impl Layout {
                 .map(|cell| cell.trim())
                 .filter(|cell| !cell.is_empty() && !is_code(cell))
                 .collect();
-            let suffix = common_suffix(&samples);
-            let scaled = samples
-                .iter()
-                .find(|cell| suffix.starts_with(FACTORS) && cell.ends_with(&suffix));
-            let below = units.and_then(|units| clean_unit(units.cells.get(named)?));
-            Column {
-                name: excerpt(&wanted.name),
-                header: header.names[named].trim().to_owned(),
-                cell: named + shift,
-                unit: below.or_else(|| clean_unit(&suffix)),
-                scaled: scaled.map(|cell| excerpt(cell)),
-                switch: switch_words(&samples),
-                suffix,
-            }
+            let unit = units.and_then(|units| units.cells.get(named));
+            Column::new(
+                &wanted.name,
+                &header.names[named],
+                unit,
+                named + shift,
+                &samples,
+            )
         });
         let above = records(&head[..header.start], separator, 1).chain(records(
             &head[header.end..offset],
@@ -306,35 +260,4 @@ fn is_subheader(row: &[String], selected: &[usize]) -> bool {
 pub(super) fn outline(line: &[u8]) -> Vec<u8> {
     let kept = |byte: &u8| !byte.is_ascii_digit() && *byte != 0;
     line.trim_ascii().iter().copied().filter(kept).collect()
-}
-
-/// The unit that most cells of a column end in, or nothing.
-fn common_suffix(cells: &[&str]) -> String {
-    let units = cells.iter().filter_map(|cell| unit_after_number(cell));
-    let units: Vec<_> = units.collect();
-    let is_common =
-        |unit: &&&str| 2 * units.iter().filter(|other| other == unit).count() > cells.len();
-    units
-        .iter()
-        .find(is_common)
-        .map_or(String::new(), |unit| (*unit).to_owned())
-}
-
-/// The words of a column that holds only two states. Among other numbers, `Off` need not mean 0.
-fn switch_words(cells: &[&str]) -> Option<[&'static str; 2]> {
-    let is_state = |cell: &&str| matches!(*cell, "0" | "1") || switch(cell.as_bytes()).is_some();
-    let only_states = cells
-        .iter()
-        .all(|cell| is_state(cell) || !is_measurement(cell));
-    let (_, words) = cells.iter().find_map(|cell| switch(cell.as_bytes()))?;
-    only_states.then_some(words)
-}
-
-fn clean_unit(cell: &str) -> Option<String> {
-    let cell = cell.trim();
-    let bare = [('[', ']'), ('(', ')')]
-        .iter()
-        .find_map(|&(open, close)| cell.strip_prefix(open)?.strip_suffix(close));
-    let unit = bare.unwrap_or(cell).trim();
-    (!matches!(unit, "" | "-" | "1")).then(|| excerpt(unit))
 }

@@ -5,6 +5,7 @@
 mod block;
 mod cells;
 mod chunks;
+mod column;
 mod decimal;
 mod echo;
 mod error;

@@ -1,9 +1,10 @@
 //! One chunk's rows as they stand in the file, before any is left out.
 
+use super::column::Column;
 use super::decimal;
 use super::error::{count, data_error, line_too_long};
 use super::labels::{self, NO_LABEL};
-use super::layout::{Column, Layout};
+use super::layout::Layout;
 use super::tally::Ignored;
 use celm_base::error::Error;
 

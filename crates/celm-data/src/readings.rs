@@ -1,8 +1,8 @@
 //! The ways to read a line as a header: one for each separator that the file might use.
 
-use super::cells::texts;
+use super::cells::{filled_width, texts};
 use super::number::is_measurement;
-use super::records::{first_line, first_record, is_comment, records};
+use super::records::{first_line, first_record, is_comment, is_rule, records};
 use super::{Format, Separator, pairs};
 
 /// Rows below a possible header by which it is judged.
@@ -44,15 +44,30 @@ impl Header {
         }
     }
 
-    /// Up to [`TRIAL_ROWS`] rows below it.
-    pub fn rows_below(&self, head: &[u8]) -> Vec<Vec<String>> {
-        records(&head[self.end..], self.separator, 0)
-            .map(|(_, record)| record.text)
-            .filter(|text| !text.trim_ascii().is_empty() && !is_comment(text))
-            .take(TRIAL_ROWS)
-            .map(|text| texts(text, self.separator))
-            .collect()
+    /// The lines below it that are not empty, a comment or a rule.
+    pub fn rows_below<'a>(&self, head: &'a [u8]) -> impl Iterator<Item = Sample> + use<'a> {
+        let (separator, mut end) = (self.separator, self.end);
+        records(&head[end..], separator, self.next_line).filter_map(move |(line, record)| {
+            end += record.length;
+            let is_row = !is_comment(record.text) && !is_rule(record.text);
+            let cells = is_row.then(|| texts(record.text, separator))?;
+            (filled_width(&cells) > 0).then(|| Sample {
+                line,
+                cells,
+                starts_quoted: record.text.starts_with(b"\""),
+                next: (end, line + record.lines),
+            })
+        })
     }
+}
+
+/// A line near the top of the table.
+pub(super) struct Sample {
+    pub line: u64,
+    pub cells: Vec<String>,
+    pub starts_quoted: bool,
+    /// Where the text below it starts, in bytes and in lines.
+    pub next: (usize, u64),
 }
 
 /// The separators to try, the likeliest first.

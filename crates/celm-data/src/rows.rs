@@ -2,9 +2,10 @@
 
 use super::cells::{Cell, Cells, texts};
 use super::chunks::Chunk;
+use super::column::Column;
 use super::error::MAX_LINE_BYTES;
 use super::labels::{Labels, NO_LABEL};
-use super::layout::{Column, Layout, outline};
+use super::layout::{Layout, outline};
 use super::number::{Unreadable, is_number, switch};
 use super::parsed::{EMPTY, Fatal, Parsed, wrong_width};
 use super::records::{Record, first_record, is_comment, is_rule, line_end_length};

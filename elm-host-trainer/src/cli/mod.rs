@@ -11,6 +11,7 @@ mod progress;
 mod summary;
 mod terminal;
 mod train;
+mod trim;
 mod verdict;
 mod verify;
 
@@ -53,6 +54,8 @@ enum Command {
     Predict(predict::PredictArgs),
     /// Measure the model's errors on labelled data
     Score(predict::ScoreArgs),
+    /// Adapt a model to one unit with a gain and an offset, and prove it again
+    Trim(trim::Args),
     /// Show what a model file holds
     Inspect(model::InspectArgs),
     /// Print the model as JSON or as a C header
@@ -77,6 +80,7 @@ pub fn run() -> ExitCode {
         Some(Command::Verify(args)) => verify::run(&args),
         Some(Command::Predict(args)) => predict::predict(&args),
         Some(Command::Score(args)) => predict::score(&args),
+        Some(Command::Trim(args)) => trim::run(&args),
         Some(Command::Inspect(args)) => model::inspect(&args),
         Some(Command::Export(args)) => model::export(&args),
         Some(Command::Import(args)) => model::import(&args),

@@ -1,7 +1,7 @@
 //! What instruments, loggers and people write is read as they meant it, or refused with the cause.
 
 use crate::reading::values;
-use elm_host_trainer::data::{Selection, Source, Summary};
+use elm_host_trainer::data::{RowRules, Selection, Source, Summary};
 use elm_host_trainer::init::{Request, draft};
 
 const ROWS: u32 = 12;
@@ -271,6 +271,34 @@ fn channels_at_two_rates_are_named_as_the_cause() {
     init_offers(&format!("x,y\n{rows}"), "`x`, `y`");
     is_refused(
         &format!("x,y\n{rows}"),
-        &["different rates", "`max_skipped = 0.5`"],
+        &["different rates", "`fill = ", "`max_skipped = 0.5`"],
     );
+    let mut rules = RowRules::default();
+    rules.fill = true;
+    let held = clean()
+        .chunks(2)
+        .flat_map(|row| [row[0], row[1], row[0] + 0.5, row[1]])
+        .collect::<Vec<_>>();
+    reads_by(&format!("x,y\n{rows}"), &rules, &held);
+}
+
+#[track_caller]
+fn reads_by(text: &str, rules: &RowRules, expected: &[f64]) {
+    let selection = Selection::new(["x", "y"]).rules(rules, &Default::default());
+    for file in saved_again(text) {
+        let (read, summary) = values(file, &selection).unwrap();
+        assert_eq!(
+            (&read[..], summary.warnings.len()),
+            (expected, 0),
+            "{summary}"
+        );
+    }
+}
+
+#[test]
+fn rows_with_a_code_for_no_reading_leave_the_clean_ones() {
+    let rows = lines(|x, y| format!("{x},{y}\n{x}.5,-127"));
+    let mut rules = RowRules::default();
+    rules.missing = vec![-127.0];
+    reads_by(&format!("x,y\n{rows}"), &rules, &clean());
 }

@@ -21,6 +21,8 @@ mod commands;
 #[cfg(unix)]
 mod folder;
 #[cfg(unix)]
+mod guide;
+#[cfg(unix)]
 mod log_scales;
 #[cfg(unix)]
 mod predicting;
@@ -30,3 +32,5 @@ mod refusals;
 mod saving;
 #[cfg(unix)]
 mod terminal;
+#[cfg(unix)]
+mod trim;

@@ -11,6 +11,7 @@ pub(crate) mod requirement;
 mod rounds;
 pub mod row;
 mod task;
+pub mod trim;
 
 pub(crate) use conflict::touching;
 pub(crate) use cutting::CutPoint;
