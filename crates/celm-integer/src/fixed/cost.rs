@@ -37,12 +37,12 @@ impl Fixed {
                 (cycles, code, cortex_m4::UNROLL, 4)
             }
             Chip::CortexM0Plus => {
-                let cycles = terms(30 + 6 * inputs, 4 + 5 * inputs, 20 + 8 * weights);
+                let cycles = terms(30 + 6 * inputs, 4 + 5 * inputs, 7 + 8 * weights);
                 let code = terms(40 + 8 * inputs, 8 + 8 * inputs, 50 + 11 * weights);
                 (cycles, code, 1, 3)
             }
             Chip::CortexM4F => {
-                let cycles = terms(30 + 6 * inputs, 3 + 2 * inputs, 14 + 4 * weights);
+                let cycles = terms(30 + 6 * inputs, 3 + 2 * inputs, 2 + 5 * weights);
                 let code = terms(40 + 8 * inputs, 8 + 8 * inputs, 50 + 10 * weights);
                 (cycles, code, 1, 4)
             }

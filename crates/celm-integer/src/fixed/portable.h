@@ -15,8 +15,10 @@ CELM_FUNCTION void celm_counts_and_jacobian(const uint16_t x[CELM_INPUTS], int32
 
 #if defined(__GNUC__)
 #define CELM_INLINE_ static inline __attribute__((always_inline, unused))
+#define CELM_RARELY_(condition) __builtin_expect(condition, 0)
 #else
 #define CELM_INLINE_ static inline
+#define CELM_RARELY_(condition) (condition)
 #endif
 
 #if defined(__GNUC__) && __GNUC__ >= 8
@@ -41,6 +43,10 @@ CELM_INLINE_ const uint16_t *celm_lift_(const uint16_t *x, uint16_t *lifted)
 @lift@
 }
 
+/* A record for each output, and then one for each neuron: a bias, and weights, two to a word. A
+ * neuron's read-out follows its inputs' weights, and the low byte of its bias is also its shift. */
+static const uint32_t celm_records_[] CELM_FLASH_ = @records@;
+
 /* The Jacobian's bases, and then for each pair of neurons their two weights in each entry. */
 static const uint32_t celm_slopes_[] CELM_FLASH_ = @slopes@;
 
@@ -56,19 +62,20 @@ static const uint32_t celm_rows_[] CELM_FLASH_ = @rows@;
 #endif
 
 @tuned@#if !defined(CELM_TUNED_JACOBIAN_)
-typedef struct {
-    uint32_t bias;
-    int16_t weights[(CELM_INPUTS + 1) / 2 * 2];
-} celm_line_;
+#define CELM_LINE_ (1 + (CELM_INPUTS + 1) / 2)
+#define CELM_NEURON_ (1 + (CELM_INPUTS + CELM_OUTPUTS + 1) / 2)
+#define CELM_FIRST_ (celm_records_ + CELM_OUTPUTS * CELM_LINE_)
+#define CELM_END_ (celm_records_ + sizeof celm_records_ / sizeof *celm_records_)
 
-/* The bias's low byte is also the shift. The read-out follows the inputs' weights. */
-typedef struct {
-    uint32_t bias;
-    int16_t weights[(CELM_INPUTS + CELM_OUTPUTS + 1) / 2 * 2];
-} celm_neuron_;
-
-static const celm_line_ celm_lines_[] CELM_FLASH_ = @lines@;
-static const celm_neuron_ celm_neurons_[] CELM_FLASH_ = @neurons@;
+/* The nth weight after `words`. */
+CELM_INLINE_ int16_t celm_weight_(const uint32_t *words, int n)
+{
+#if defined(__AVR__)
+    return CELM_I16_((const int16_t *)words + n);
+#else
+    return (int16_t)(n % 2 ? (int32_t)words[n / 2] >> 16 : (int32_t)words[n / 2]);
+#endif
+}
 
 /* Sums are unsigned, so that they may wrap. It is proved that each finished one fits an int32_t. */
 CELM_INLINE_ uint32_t celm_times_(int16_t a, int16_t b)
@@ -76,10 +83,11 @@ CELM_INLINE_ uint32_t celm_times_(int16_t a, int16_t b)
     return (uint32_t)((int32_t)a * b);
 }
 
-CELM_INLINE_ uint32_t celm_affine_(uint32_t sum, const int16_t *weights, const int16_t *words)
+CELM_INLINE_ uint32_t celm_affine_(const uint32_t *record, const int16_t *words)
 {
+    uint32_t sum = CELM_U32_(record);
     CELM_EACH_(k, CELM_INPUTS) {
-        sum += celm_times_(CELM_I16_(&weights[k]), words[k]);
+        sum += celm_times_(celm_weight_(record + 1, k), words[k]);
     }
     return sum;
 }
@@ -92,30 +100,27 @@ CELM_INLINE_ void celm_start_(const uint16_t *x, int16_t *words, uint32_t *sums)
         words[k] = (int16_t)((int32_t)lifted[k] - 32768);
     }
     CELM_EACH_(i, CELM_OUTPUTS) {
-        sums[i] = celm_affine_(CELM_U32_(&celm_lines_[i].bias), celm_lines_[i].weights, words);
+        sums[i] = celm_affine_(celm_records_ + i * CELM_LINE_, words);
     }
 }
 
 /* Adds the neuron's share to each sum, and returns its sigmoid less a half. */
-CELM_INLINE_ int16_t celm_add_(const celm_neuron_ *neuron, const int16_t *words, uint32_t *sums)
+CELM_INLINE_ int16_t celm_add_(const uint32_t *neuron, const int16_t *words, uint32_t *sums)
 {
-    const uint32_t bias = CELM_U32_(&neuron->bias);
-    const int32_t z = (int32_t)celm_affine_(bias, neuron->weights, words) >> (uint8_t)bias;
+    const int32_t z = (int32_t)celm_affine_(neuron, words) >> (uint8_t)CELM_U32_(neuron);
     const uint32_t place = (uint32_t)z + UINT32_C(0x100000);
     int16_t s;
-    if (place >> 21) {
+    if (CELM_RARELY_(place >> 21 != 0)) {
         s = (int16_t)(z >> 31 ^ INT16_MAX);
     } else {
         const uint32_t row = CELM_U32_(&celm_rows_[place >> 11]);
         s = (int16_t)((int32_t)(row + (uint16_t)row * CELM_MULTIPLIER_(place)) >> 16);
     }
     CELM_EACH_(i, CELM_OUTPUTS) {
-        sums[i] += celm_times_(CELM_I16_(&neuron->weights[CELM_INPUTS + i]), s);
+        sums[i] += celm_times_(celm_weight_(neuron + 1, CELM_INPUTS + i), s);
     }
     return s;
 }
-
-#define CELM_END_ (celm_neurons_ + sizeof celm_neurons_ / sizeof *celm_neurons_)
 
 #if !defined(CELM_TUNED_VALUES_)
 CELM_FUNCTION void celm_counts(const uint16_t x[CELM_INPUTS], int32_t y[CELM_OUTPUTS])
@@ -123,7 +128,7 @@ CELM_FUNCTION void celm_counts(const uint16_t x[CELM_INPUTS], int32_t y[CELM_OUT
     int16_t words[CELM_INPUTS];
     uint32_t sums[CELM_OUTPUTS];
     celm_start_(x, words, sums);
-    for (const celm_neuron_ *neuron = celm_neurons_; neuron != CELM_END_; neuron++) {
+    for (const uint32_t *neuron = CELM_FIRST_; neuron != CELM_END_; neuron += CELM_NEURON_) {
         celm_add_(neuron, words, sums);
     }
     CELM_EACH_(i, CELM_OUTPUTS) {
@@ -142,16 +147,15 @@ CELM_FUNCTION void celm_counts_and_jacobian(const uint16_t x[CELM_INPUTS], int32
     CELM_EACH_(entry, CELM_OUTPUTS * CELM_INPUTS) {
         slopes[entry] = CELM_U32_(next + entry);
     }
-    for (const celm_neuron_ *pair = celm_neurons_; pair != CELM_END_; pair += 2) {
+    for (const uint32_t *pair = CELM_FIRST_; pair != CELM_END_; pair += 2 * CELM_NEURON_) {
         const int16_t first = celm_add_(pair, words, sums);
-        const int16_t second = celm_add_(pair + 1, words, sums);
+        const int16_t second = celm_add_(pair + CELM_NEURON_, words, sums);
         const int16_t first_square = (int16_t)(celm_times_(first, first) >> 16);
         const int16_t second_square = (int16_t)(celm_times_(second, second) >> 16);
         next += CELM_OUTPUTS * CELM_INPUTS;
         CELM_EACH_(entry, CELM_OUTPUTS * CELM_INPUTS) {
-            const uint32_t weights = CELM_U32_(next + entry);
-            slopes[entry] += celm_times_((int16_t)weights, first_square) +
-                             celm_times_((int16_t)(weights >> 16), second_square);
+            slopes[entry] += celm_times_(celm_weight_(next + entry, 0), first_square) +
+                             celm_times_(celm_weight_(next + entry, 1), second_square);
         }
     }
     CELM_EACH_(i, CELM_OUTPUTS) {

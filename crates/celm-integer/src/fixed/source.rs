@@ -53,16 +53,13 @@ pub fn source(fixed: &Fixed) -> Source {
     } else {
         "IT IS NOT PROVED TO MEET EVERY CONSTRAINT. The amounts above allow for that."
     };
-    let records = weights.records();
-    let (line_records, neuron_records) = records.split_at(weights.lines.len());
     let code = PORTABLE
         .replace("@status@", status)
         .replace("@lift@", &lifting(inputs))
         .replace("@slopes@", &words(&slopes))
         .replace("@rows@", &words(&ROWS))
         .replace("@cortex_m4_rows@", &words(&cortex_m4::rows()))
-        .replace("@lines@", &lines(line_records.iter().map(record)))
-        .replace("@neurons@", &lines(neuron_records.iter().map(record)))
+        .replace("@records@", &words(&packed(weights)))
         .replace("@tuned@", &(for_m0(weights) + &for_m4(weights)));
     Source {
         title: "a network in fixed point".into(),
@@ -89,7 +86,7 @@ fn for_m0(weights: &Weights) -> String {
          #define CELM_TUNED_VALUES_\n\
          static const uint32_t celm_words_[] = {words};\n\n\
          {}#endif\n\n",
-        tuned("celm_counts", &code, "celm_rows_", false)
+        tuned("celm_counts", &code, "celm_words_, celm_rows_", false)
     )
 }
 
@@ -98,25 +95,19 @@ fn for_m4(weights: &Weights) -> String {
     let Some(plan) = cortex_m4::Plan::new(inputs, outputs, 2 * weights.pairs()) else {
         return String::new();
     };
-    let middle = format!("celm_rows_ + {}", ROWS.len() / 2);
-    let mut functions = tuned("celm_counts", &plan.values(), &middle, false);
+    let data = format!("celm_records_, celm_rows_ + {}", ROWS.len() / 2);
+    let mut functions = tuned("celm_counts", &plan.values(), &data, false);
     if let Some(code) = plan.jacobian() {
         functions += "\n#define CELM_TUNED_JACOBIAN_\n";
-        functions += &tuned("celm_counts_and_jacobian", &code, &middle, true);
+        functions += &tuned("celm_counts_and_jacobian", &code, &data, true);
     }
-    let words = words(&packed(weights));
-    format!(
-        "#if defined(CELM_TUNED_M4_)\n\
-         #define CELM_TUNED_VALUES_\n\
-         static const uint32_t celm_words_[] = {words};\n\n\
-         {functions}#endif\n\n"
-    )
+    format!("#if defined(CELM_TUNED_M4_)\n#define CELM_TUNED_VALUES_\n{functions}#endif\n\n")
 }
 
-/// The public function `name`, which calls one in assembly.
-fn tuned(name: &str, code: &Assembly, rows: &str, with_jacobian: bool) -> String {
+/// The public function `name`, which passes the arrays `data` to one in assembly.
+fn tuned(name: &str, code: &Assembly, data: &str, with_jacobian: bool) -> String {
     let (mut parameters, mut public) = (SHARED.to_vec(), COUNTS.to_owned());
-    let mut arguments = format!("celm_lift_(x, room), y, celm_words_, {rows}");
+    let mut arguments = format!("celm_lift_(x, room), y, {data}");
     if with_jacobian {
         parameters.extend(["int32_t (*jacobian)[CELM_INPUTS]", "const uint32_t *slopes"]);
         public += &format!(",\n    {JACOBIAN}");
@@ -149,11 +140,6 @@ fn lifting(inputs: &[Input]) -> String {
 
 fn packed(weights: &Weights) -> Vec<u32> {
     weights.records().iter().flat_map(Record::words).collect()
-}
-
-fn record(record: &Record) -> String {
-    let weights = list(record.weights.iter().map(i16::to_string));
-    list([format!("{:#010x}", record.bias), weights])
 }
 
 fn words(words: &[u32]) -> String {
