@@ -45,17 +45,11 @@ impl<'a> Prefix<'a> {
     }
 }
 
-/// A hexadecimal constant, which every C99 compiler must read exactly. `number` is finite.
+/// A constant that reads back as `number`, which is finite. C++11 has no hexadecimal ones.
+///
+/// Nine digits leave it within a sixth of the way to where a compiler could round otherwise.
 pub fn float(number: f32) -> String {
-    let sign = if number.is_sign_negative() { "-" } else { "" };
-    let bits = number.abs().to_bits();
-    // Six digits hold 24 bits, and the fraction has 23.
-    let (exponent, fraction) = ((bits >> 23) as i32, (bits & 0x7F_FFFF) << 1);
-    match (exponent, fraction) {
-        (0, 0) => format!("{sign}0.0f"),
-        (0, _) => format!("{sign}0x0.{fraction:06x}p-126f"),
-        _ => format!("{sign}0x1.{fraction:06x}p{:+}f", exponent - 127),
-    }
+    format!("{number:.8e}f")
 }
 
 /// An initialiser of finite doubles, each with the fewest digits that read back as it.
@@ -119,11 +113,11 @@ mod tests {
     #[test]
     fn floats_are_exact() {
         let cases = [
-            (-0.0, "-0.0f"),
-            (1.0, "0x1.000000p+0f"),
-            (-0.1, "-0x1.99999ap-4f"),
-            (f32::MAX, "0x1.fffffep+127f"),
-            (f32::from_bits(1), "0x0.000002p-126f"),
+            (-0.0, "-0.00000000e0f"),
+            (1.0, "1.00000000e0f"),
+            (-0.1, "-1.00000001e-1f"),
+            (f32::MAX, "3.40282347e38f"),
+            (f32::from_bits(1), "1.40129846e-45f"),
         ];
         for (number, text) in cases {
             assert_eq!(float(number), text);

@@ -7,8 +7,8 @@ typedef union {
     uint32_t bits;
 } celm_word_;
 
-#define CELM_LN_2_HIGH_ 0x1.62e400p-1f
-#define CELM_LN_2_LOW_ 0x1.7f7d1cp-20f
+#define CELM_LN_2_HIGH_ 0.693145752f
+#define CELM_LN_2_LOW_ 1.42860677e-06f
 
 /* x is in the domain, and so a positive normal number. */
 static inline float celm_ln_(float x)
@@ -21,9 +21,9 @@ static inline float celm_ln_(float x)
     const float f = word.number - 1.0f;
     const float s = f / (2.0f + f);
     const float z = celm_times_(s, s);
-    float tail = celm_times_(0x1.c71c72p-3f, z) + 0x1.24924ap-2f;
-    tail = celm_times_(tail, z) + 0x1.99999ap-2f;
-    tail = celm_times_(tail, z) + 0x1.555556p-1f;
+    float tail = celm_times_(0.222222224f, z) + 0.285714298f;
+    tail = celm_times_(tail, z) + 0.400000006f;
+    tail = celm_times_(tail, z) + 0.666666687f;
     tail = celm_times_(tail, z);
     const float rest = celm_times_(s, f - tail) - celm_times_((float)k, CELM_LN_2_LOW_);
     return celm_times_((float)k, CELM_LN_2_HIGH_) + (f - rest);
@@ -38,12 +38,12 @@ static inline float celm_exp_(float v)
         return word.number;
     }
     /* e^v = 2^k * e^r. Adding the large number rounds k to a whole one. */
-    const float k = (celm_times_(v, 0x1.715476p+0f) + 12582912.0f) - 12582912.0f;
+    const float k = (celm_times_(v, 1.44269502f) + 12582912.0f) - 12582912.0f;
     const float r = (v - celm_times_(k, CELM_LN_2_HIGH_)) - celm_times_(k, CELM_LN_2_LOW_);
-    float tail = celm_times_(0x1.a01a02p-13f, r) + 0x1.6c16c2p-10f;
-    tail = celm_times_(tail, r) + 0x1.111112p-7f;
-    tail = celm_times_(tail, r) + 0x1.555556p-5f;
-    tail = celm_times_(tail, r) + 0x1.555556p-3f;
+    float tail = celm_times_(0.000198412701f, r) + 0.00138888892f;
+    tail = celm_times_(tail, r) + 0.00833333377f;
+    tail = celm_times_(tail, r) + 0.0416666679f;
+    tail = celm_times_(tail, r) + 0.166666672f;
     tail = celm_times_(tail, r) + 0.5f;
     word.bits = (uint32_t)((int32_t)k + 127) << 23;
     return celm_times_(1.0f + (r + celm_times_(celm_times_(tail, r), r)), word.number);

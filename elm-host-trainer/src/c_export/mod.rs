@@ -124,9 +124,15 @@ fn constants(model: &Model, file: &ModelFile<'_>) -> Result<String> {
         list(file.inputs().map(number).map(float))
     };
     let cubics = activation::table().iter().map(|cubic| floats(cubic));
+    let (low, high) = (by_input(|x| x.low), by_input(|x| x.high));
+    // Users index these two as they would any array, so they cannot be in an AVR's program memory.
+    let domain = format!(
+        "static const float celm_low[CELM_INPUTS] CELM_UNUSED_ = {low};\n\
+         static const float celm_high[CELM_INPUTS] CELM_UNUSED_ = {high};\n"
+    );
     let definitions = [
-        ("float celm_low[CELM_INPUTS]", by_input(|x| x.low)),
-        ("float celm_high[CELM_INPUTS]", by_input(|x| x.high)),
+        ("float celm_low_[CELM_INPUTS]", low),
+        ("float celm_high_[CELM_INPUTS]", high),
         ("float celm_centre_[CELM_INPUTS]", by_input(|x| x.centre)),
         ("float celm_bias_[CELM_OUTPUTS]", floats(bias)),
         (
@@ -137,8 +143,9 @@ fn constants(model: &Model, file: &ModelFile<'_>) -> Result<String> {
         ("float celm_cubics_[256][4]", lines(cubics)),
         ("celm_point_ celm_points_[]", lines(known_points(model)?)),
     ];
-    let definitions = definitions.map(|(name, value)| format!("static const {name} = {value};"));
-    Ok(definitions.join("\n"))
+    let definitions =
+        definitions.map(|(name, value)| format!("static const {name} CELM_FLASH_ = {value};"));
+    Ok(domain + &definitions.join("\n"))
 }
 
 /// Points spread over the domain, with the kernel's results there.
