@@ -3,6 +3,7 @@
 mod board;
 pub mod c;
 mod command;
+pub mod counts;
 pub mod models;
 pub mod networks;
 mod qemu;
@@ -12,7 +13,7 @@ mod tools;
 
 pub use board::{Board, Script, TIME_LIMIT};
 pub use command::{TARGET, cargo, output, root, run};
-pub use qemu::{Qemu, Running};
+pub use qemu::{Core, Qemu, Running};
 pub use tools::{Tool, install, install_wheel, require};
 
 use anyhow::{Context, Result};

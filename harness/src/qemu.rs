@@ -1,4 +1,4 @@
-//! One run of QEMU's STM32F405. Only a clean, timely exit with some output counts as success.
+//! One run of QEMU. Only a clean, timely exit with some output counts as success.
 
 use super::{Tool, output, require};
 use anyhow::{Context, Result, bail};
@@ -11,6 +11,15 @@ use std::time::{Duration, Instant};
 const PROGRAM: &str = "qemu-system-arm";
 const POLL: Duration = Duration::from_millis(5);
 
+/// A processor that QEMU emulates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Core {
+    /// The micro:bit's Cortex-M0, which has the instructions of the M0+.
+    M0Plus,
+    /// The STM32F405's Cortex-M4 with its FPU.
+    M4F,
+}
+
 /// The emulator, set up for one firmware, with semihosting on.
 pub struct Qemu {
     command: Command,
@@ -18,11 +27,20 @@ pub struct Qemu {
 }
 
 impl Qemu {
-    /// The USARTs are unconnected until `-serial` says otherwise.
+    /// The STM32F405. Its USARTs are unconnected until `-serial` says otherwise.
     pub fn new(elf: &Path) -> Result<Self> {
+        Self::with_core(Core::M4F, elf)
+    }
+
+    /// The machine that has `core`.
+    pub fn with_core(core: Core, elf: &Path) -> Result<Self> {
         require(&[Tool::Qemu])?;
+        let machine = match core {
+            Core::M0Plus => "microbit",
+            Core::M4F => "netduinoplus2",
+        };
         let mut command = Command::new(PROGRAM);
-        command.args(["-M", "netduinoplus2", "-nodefaults", "-display", "none"]);
+        command.args(["-M", machine, "-nodefaults", "-display", "none"]);
         command.args(["-semihosting-config", "enable=on,target=native"]);
         command.arg("-kernel").arg(std::path::absolute(elf)?);
         command.stdin(Stdio::null());

@@ -1,4 +1,4 @@
-/* Start-up code for QEMU's STM32F405, and host.h through semihosting. */
+/* Start-up code for QEMU's STM32F405 or micro:bit, and host.h through semihosting. */
 #include "host.h"
 #include <stdint.h>
 
@@ -48,8 +48,10 @@ void host_write(const void *buffer, unsigned length)
 
 void reset(void)
 {
+#if !defined(__ARM_ARCH_6M__)
     CPACR |= CPACR_FPU_ON;
     __asm__ volatile("dsb\n\tisb" ::: "memory");
+#endif
     const uint32_t *image = data_image;
     for (volatile uint32_t *word = data_start; word < bss_end; word++) {
         *word = word < data_end ? *image++ : 0;

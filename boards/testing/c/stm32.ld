@@ -1,7 +1,8 @@
+/* QEMU's STM32F405, or its micro:bit if the command line defines that symbol. */
 MEMORY
 {
-  FLASH : ORIGIN = 0x08000000, LENGTH = 1024K
-  RAM : ORIGIN = 0x20000000, LENGTH = 128K
+  FLASH : ORIGIN = DEFINED(microbit) ? 0 : 0x08000000, LENGTH = DEFINED(microbit) ? 256K : 1024K
+  RAM : ORIGIN = 0x20000000, LENGTH = DEFINED(microbit) ? 16K : 128K
 }
 
 ENTRY(reset)
