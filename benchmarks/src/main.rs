@@ -15,7 +15,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Benchmark {
-    /// Counts modelled Cortex-M4 cycles, beside emlearn and other baselines
+    /// Counts modelled Cortex-M4 and M0+ cycles, beside emlearn and other baselines
     Cycles(cycles::Args),
     /// Controls the simulated segment with firmware in QEMU, beside a PI baseline
     Loop(control_loop::Args),

@@ -1,15 +1,15 @@
-//! Builds and measures each contender, and checks that all compute the same function.
+//! Builds and measures each contender in f32, and checks that all compute the same function.
 
 use super::baselines::{EMLEARN_VERSION, Layers, emlearn_headers, lookup_table};
-use super::measure::{Measurement, Memory, Offers, measure};
+use super::measure::{Firmware, Measurement, Offers};
 use anyhow::{Context, Result, ensure};
-use celm_harness::{build, c, networks};
+use celm_harness::{Core, build, c, networks};
 use elm_embedded::Activation;
 use elm_host_trainer::{Model, c_export};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Our code, and no other, must give the very bits of the host.
-const SAME_BITS: f64 = 0.0;
+pub const SAME_BITS: f64 = 0.0;
 /// Of a result's range. Another sigmoid and another order of sums stay well within it.
 const SAME_NETWORK: f64 = 1e-4;
 /// Of a result's range. A table that was read wrongly would be far beyond it.
@@ -18,15 +18,46 @@ const LOOKUP_SIDES: [usize; 3] = [9, 17, 33];
 const C_LEVELS: [&str; 2] = ["-O2", "-O3"];
 
 pub struct Row {
+    pub core: Core,
     pub label: String,
     /// The JSON keys of the two counts.
-    keys: [String; 2],
+    pub keys: [String; 2],
     /// Only our own code is held to the recorded counts.
-    pub is_ours: bool,
+    pub is_gated: bool,
     pub measured: Measurement,
 }
 
 impl Row {
+    /// Fails if the results differ from the host's by more than `tolerance`.
+    pub fn new(
+        core: Core,
+        label: &str,
+        key: &str,
+        tolerance: f64,
+        measured: Measurement,
+    ) -> Result<Self> {
+        let difference = measured.difference;
+        ensure!(
+            difference <= tolerance,
+            "{label} differs from the host by {difference:e} of a range"
+        );
+        let key = match core {
+            Core::M0Plus => format!("m0_{key}"),
+            Core::M4F => key.to_owned(),
+        };
+        let jacobian = match key.strip_prefix("values") {
+            Some(size) => format!("jacobian{size}"),
+            None => format!("{key}_jacobian"),
+        };
+        Ok(Self {
+            core,
+            label: label.to_owned(),
+            keys: [key, jacobian],
+            is_gated: tolerance == SAME_BITS,
+            measured,
+        })
+    }
+
     pub fn counts(&self) -> impl Iterator<Item = (String, u64)> {
         let cycles = [Some(self.measured.values), self.measured.jacobian];
         let pairs = self.keys.iter().zip(cycles);
@@ -34,98 +65,96 @@ impl Row {
     }
 }
 
-/// `small` has 32 neurons. The larger network is random, as weights hardly affect a count.
-pub fn run(small: &Model) -> Result<Vec<Row>> {
-    let weights = networks::random(3, 300, 3, 2.0);
-    let proved = |activation| networks::proved(&networks::import(&weights, activation)?, &[]);
-    let (large, micromath) = (proved(Activation::Table)?, proved(Activation::Micromath)?);
-    let layers: Layers = serde_json::from_value(weights)?;
-    let firmware = |bin| build("bench", &["--bin", bin]);
-    let harness = measure(&firmware("empty")?, &[], &large, Offers::Values)?.memory;
-    let in_rust = |bin, image: Vec<u8>, model, offers| -> Result<Measurement> {
-        let measured = measure(&firmware(bin)?, &image, model, offers).context(bin)?;
-        Ok(without(harness, measured))
-    };
-    let kernel = |bin, model| in_rust(bin, Model::to_bytes(model), model, Offers::JacobianAndClamp);
+/// A 3-`neurons`-3 network. It is random, as weights hardly affect a count.
+pub fn random(neurons: usize, activation: Activation) -> Result<(Model, Layers)> {
+    let weights = networks::random(3, neurons, 3, 2.0);
+    let model = networks::proved(&networks::import(&weights, activation)?, &[])?;
+    Ok((model, serde_json::from_value(weights)?))
+}
 
-    let folder = tempfile::tempdir()?;
-    std::fs::write(folder.path().join("model.h"), c_export::header(&large)?)?;
-    std::fs::write(folder.path().join("network.h"), layers.for_emlearn())?;
-    let in_c = |flags: &[&str], offers| best_in_c(folder.path(), flags, &large, offers);
+/// The contenders in Rust, on the Cortex-M4F. `small` has 32 neurons.
+pub fn in_rust(small: &Model) -> Result<Vec<Row>> {
+    let (large, layers) = random(300, Activation::Table)?;
+    let (micromath, _) = random(300, Activation::Micromath)?;
+    let whole = |bin: &str, image: &[u8], model: &Model, offers| {
+        let (core, elf) = (Core::M4F, &build("bench", &["--bin", bin])?);
+        let measured = Firmware { core, elf, image }.measure(model, offers);
+        measured.with_context(|| bin.to_owned())
+    };
+    let harness = whole("empty", &[], &large, Offers::Values)?.memory;
+    let run = |bin, image: Vec<u8>, model, offers| -> Result<Measurement> {
+        Ok(whole(bin, &image, model, offers)?.without(harness))
+    };
+    let kernel = |bin, model| run(bin, Model::to_bytes(model), model, Offers::JacobianAndClamp);
 
     let mut rows = Vec::new();
-    let mut add = |label: &str, key: &str, tolerance: f64, measured: Measurement| {
-        let difference = measured.difference;
-        ensure!(
-            difference <= tolerance,
-            "{label} differs from the host by {difference:e} of a range"
-        );
-        let keys = match key.strip_prefix("values") {
-            Some(size) => [key.to_owned(), format!("jacobian{size}")],
-            None => [key.to_owned(), format!("{key}_jacobian")],
-        };
-        rows.push(Row {
-            label: label.to_owned(),
-            keys,
-            is_ours: tolerance == SAME_BITS,
-            measured,
-        });
+    let mut add = |label: &str, key: &str, tolerance, measured| -> Result<()> {
+        rows.push(Row::new(Core::M4F, label, key, tolerance, measured)?);
         Ok(())
     };
     let ours = constant_time(kernel("celm_300", &large)?)?;
     add("300 neurons: celm", "values_300", SAME_BITS, ours)?;
-    let flags = ["-DEXPORT", "-std=c99", "-ffp-contract=off"];
-    let (level, export) = in_c(&flags, Offers::JacobianAndClamp)?;
-    let label = format!("300 neurons: celm, C export, {level}");
-    add(&label, "c_export_300", SAME_BITS, export)?;
     let (label, ours) = (
         "300 neurons: celm, micromath",
         kernel("celm_300", &micromath)?,
     );
     add(label, "micromath_300", SAME_BITS, ours)?;
     let (label, image) = ("300 neurons: plain Rust, libm", layers.for_plain_rust());
-    let plain = in_rust("plain_libm", image, &large, Offers::Jacobian)?;
+    let plain = run("plain_libm", image, &large, Offers::Jacobian)?;
     add(label, "libm_300", SAME_NETWORK, plain)?;
-    let include = format!("-I{}", emlearn_headers()?.display());
-    let (level, emlearn) = in_c(&["-DEMLEARN", &include], Offers::Values)?;
-    let label = format!("300 neurons: emlearn {EMLEARN_VERSION}, {level}");
-    add(&label, "emlearn_300", SAME_NETWORK, emlearn)?;
     let ours = constant_time(kernel("celm_32", small)?)?;
     add("32 neurons: celm", "values_32", SAME_BITS, ours)?;
     for side in LOOKUP_SIDES {
-        let table = in_rust("lookup", lookup_table(small, side)?, small, Offers::Values)?;
+        let table = run("lookup", lookup_table(small, side)?, small, Offers::Values)?;
         let label = format!("32 neurons: lookup table, {side}x{side}x{side}");
         add(&label, &format!("lookup_{side}"), SAME_SHAPE, table)?;
     }
     Ok(rows)
 }
 
-/// The optimisation level that gives the values soonest, and its measurement.
-fn best_in_c(
-    folder: &Path,
-    flags: &[&str],
-    model: &Model,
-    offers: Offers,
-) -> Result<(&'static str, Measurement)> {
-    let in_c = |level, flags: &[&str], offers| {
-        celm_harness::run(c::for_stm32("bench.c", folder)?.arg(level).args(flags))?;
-        measure(&folder.join("program"), &[], model, offers)
+/// The f32 C export and emlearn, each at the optimisation level that gives its values soonest.
+pub fn in_c(core: Core, neurons: usize) -> Result<Vec<Row>> {
+    let (model, layers) = random(neurons, Activation::Table)?;
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("model.h"), c_export::header(&model)?)?;
+    std::fs::write(folder.path().join("network.h"), layers.for_emlearn())?;
+    let run = |level, flags: &[&str], offers| {
+        let (elf, image) = (&compile(core, folder.path(), level, flags)?, &[]);
+        Firmware { core, elf, image }.measure(&model, offers)
     };
-    let mut results = Vec::new();
-    for level in C_LEVELS {
-        let harness = in_c(level, &[], Offers::Values)?.memory;
-        results.push((level, without(harness, in_c(level, flags, offers)?)));
-    }
-    let best = results
-        .into_iter()
-        .min_by_key(|(_, measured)| measured.values.worst);
-    best.context("no optimisation level")
+    let best = |name: &str, key: &str, tolerance, flags: &[&str], offers| {
+        let mut results = Vec::new();
+        for level in C_LEVELS {
+            results.push((level, run(level, flags, offers)?));
+        }
+        let best = results.into_iter().min_by_key(|(_, of)| of.values.worst);
+        let (level, measured) = best.context("no optimisation level")?;
+        let measured = measured.without(run(level, &[], Offers::Values)?.memory);
+        let label = format!("{neurons} neurons: {name}, {level}");
+        Row::new(
+            core,
+            &label,
+            &format!("{key}_{neurons}"),
+            tolerance,
+            measured,
+        )
+    };
+    let flags = ["-DEXPORT", "-DJACOBIAN", "-std=c99", "-ffp-contract=off"];
+    let (name, offers) = ("celm, C export", Offers::JacobianAndClamp);
+    let export = best(name, "c_export", SAME_BITS, &flags, offers)?;
+    let include = format!("-I{}", emlearn_headers()?.display());
+    let (name, flags) = (
+        format!("emlearn {EMLEARN_VERSION}"),
+        ["-DEMLEARN", &include],
+    );
+    let emlearn = best(&name, "emlearn", SAME_NETWORK, &flags, Offers::Values)?;
+    Ok(vec![export, emlearn])
 }
 
-fn without(harness: Memory, mut measured: Measurement) -> Measurement {
-    measured.memory.flash = measured.memory.flash.saturating_sub(harness.flash);
-    measured.memory.ram = measured.memory.ram.saturating_sub(harness.ram);
-    measured
+/// Builds `bench.c` with the headers in `folder`, and returns its ELF file.
+pub fn compile(core: Core, folder: &Path, level: &str, flags: &[&str]) -> Result<PathBuf> {
+    celm_harness::run(c::for_core(core, "bench.c", folder)?.arg(level).args(flags))?;
+    Ok(folder.join("program"))
 }
 
 fn constant_time(measured: Measurement) -> Result<Measurement> {

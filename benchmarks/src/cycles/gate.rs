@@ -6,7 +6,17 @@ use std::collections::BTreeMap;
 
 const RECORD: &str = "benchmarks/src/cycles/recorded.json";
 const ALLOWED_RISE_PERCENT: u64 = 3;
-const TARGETS: [(&str, u64); 3] = [
+const TARGETS: [(&str, u64); 13] = [
+    ("m0_table_1", 45),
+    ("m0_table_2", 80),
+    ("m0_table_3", 190),
+    ("m0_fixed_32", 1_250),
+    ("m0_fixed_portable_32", 1_950),
+    ("fixed_32", 620),
+    ("fixed_32_jacobian", 1_150),
+    ("fixed_300", 4_900),
+    ("fixed_300_jacobian", 9_900),
+    ("c_export_32", 1_450),
     ("values_300", 11_500),
     ("jacobian_300", 19_000),
     ("tick", 4_000),
@@ -15,6 +25,11 @@ const TARGETS: [(&str, u64); 3] = [
 /// Modelled cycles, by name.
 pub type Counts = BTreeMap<String, u64>;
 
+pub fn target(name: &str) -> Option<u64> {
+    let found = TARGETS.iter().find(|(key, _)| *key == name);
+    found.map(|&(_, target)| target)
+}
+
 pub fn record(counts: &Counts) -> Result<()> {
     let text = serde_json::to_string_pretty(counts)? + "\n";
     std::fs::write(root().join(RECORD), text).context(RECORD)
@@ -22,6 +37,9 @@ pub fn record(counts: &Counts) -> Result<()> {
 
 pub fn check(counts: &Counts) -> Result<()> {
     let text = std::fs::read_to_string(root().join(RECORD)).context(RECORD)?;
+    for (name, _) in TARGETS {
+        ensure!(counts.contains_key(name), "{name} was not measured");
+    }
     compare(counts, &serde_json::from_str(&text).context(RECORD)?)
 }
 
@@ -37,9 +55,9 @@ fn compare(counts: &Counts, recorded: &Counts) -> Result<()> {
             "{name} rose from {before} to {count} cycles, more than {ALLOWED_RISE_PERCENT}%. \
              If that is meant, run `cargo xtask cycles --record`"
         );
-        if let Some((_, target)) = TARGETS.iter().find(|(key, _)| key == name) {
+        if let Some(target) = target(name) {
             ensure!(
-                count <= *target,
+                count <= target,
                 "{name} takes {count} cycles, over its target of {target}"
             );
         }

@@ -3,7 +3,7 @@
 use super::timing::{Cycles, Listing};
 use anyhow::{Context, Result, ensure};
 use celm_harness::IMAGE_START;
-use celm_harness::{Qemu, output, to_bytes, to_numbers};
+use celm_harness::{Core, Qemu, output, to_bytes, to_numbers};
 use elm_host_trainer::Model;
 use elm_host_trainer::predict::Predictor;
 use rand::{Rng, SeedableRng};
@@ -15,8 +15,6 @@ const TIME_LIMIT: Duration = Duration::from_secs(120);
 /// The domain's corners come first.
 const TRACED_POINTS: usize = 12;
 const COMPARED_POINTS: usize = 1000;
-const STACK_LIMIT: u32 = 0x2001_4000;
-const STACK_ROOM: usize = 48 * 1024;
 const PAINT: u8 = 0xA5;
 
 /// What a firmware takes, in bytes.
@@ -43,47 +41,89 @@ pub struct Measurement {
     pub difference: f64,
 }
 
-/// Counts the cycles of `elf` with `image` in the flash after it, and compares its results with
-/// those of `model`.
-pub fn measure(elf: &Path, image: &[u8], model: &Model, offers: Offers) -> Result<Measurement> {
-    let points = points(model)?;
-    let folder = tempfile::tempdir()?;
-    std::fs::write(folder.path().join("paint"), vec![PAINT; STACK_ROOM])?;
-    std::fs::write(folder.path().join("image"), image)?;
-    let emulator = |points: &[[f32; 3]]| -> Result<Qemu> {
-        std::fs::write(folder.path().join("rows"), to_bytes(points.as_flattened()))?;
-        let qemu = Qemu::new(elf)?.in_folder(folder.path());
-        let qemu = qemu.load(Path::new("paint"), STACK_LIMIT);
-        Ok(match image {
-            [] => qemu,
-            _ => qemu.load(Path::new("image"), IMAGE_START),
-        })
-    };
-    let printed = emulator(&points)?.run(TIME_LIMIT)?;
-    let (records, stack) = printed.split_last_chunk().context("no stack depth")?;
-    let stack = u32::from_le_bytes(*stack);
-    ensure!(
-        (1..STACK_ROOM).contains(&(stack as usize)),
-        "the stack left its painted room"
-    );
-    let mut memory = static_memory(elf)?;
-    memory.flash += image.len() as u64;
-    memory.ram += u64::from(stack);
+/// A contender in its harness, with `image` in the flash after it.
+#[derive(Clone, Copy)]
+pub struct Firmware<'a> {
+    pub core: Core,
+    pub elf: &'a Path,
+    pub image: &'a [u8],
+}
 
-    let mut traced = points[..TRACED_POINTS].to_vec();
-    if offers == Offers::JacobianAndClamp {
-        traced.extend([[-1e30; 3], [f32::INFINITY; 3]]);
+impl Firmware<'_> {
+    /// Counts its cycles, and compares its results with those of `model`.
+    pub fn measure(self, model: &Model, offers: Offers) -> Result<Measurement> {
+        let points = points(model)?;
+        let mut traced = points[..TRACED_POINTS].to_vec();
+        if offers == Offers::JacobianAndClamp {
+            traced.extend([[-1e30; 3], [f32::INFINITY; 3]]);
+        }
+        let has_jacobian = offers != Offers::Values;
+        let [rows, traced] = [&points, &traced].map(|points| to_bytes(points.as_flattened()));
+        let (mut measured, records) = self.run(&rows, &traced, has_jacobian)?;
+        measured.difference = difference(model, &points, &to_numbers(&records), has_jacobian)?;
+        Ok(measured)
     }
-    let trace = emulator(&traced)?.trace(TIME_LIMIT)?;
-    let listing = Listing::of(elf)?;
-    let has_jacobian = offers != Offers::Values;
-    let jacobian = has_jacobian.then(|| listing.count(&trace, "measured_jacobian"));
-    Ok(Measurement {
-        values: listing.count(&trace, "measured_values")?,
-        jacobian: jacobian.transpose()?,
-        memory,
-        difference: difference(model, &points, &to_numbers(records), has_jacobian)?,
-    })
+
+    /// The cycles at the rows `traced`, and what it prints for `rows`, which is not yet compared.
+    pub fn run(
+        self,
+        rows: &[u8],
+        traced: &[u8],
+        has_jacobian: bool,
+    ) -> Result<(Measurement, Vec<u8>)> {
+        let Self { core, elf, image } = self;
+        let (stack_limit, stack_room) = stack(core);
+        let folder = tempfile::tempdir()?;
+        std::fs::write(folder.path().join("paint"), vec![PAINT; stack_room])?;
+        std::fs::write(folder.path().join("image"), image)?;
+        let emulator = |rows: &[u8]| -> Result<Qemu> {
+            std::fs::write(folder.path().join("rows"), rows)?;
+            let qemu = Qemu::with_core(core, elf)?.in_folder(folder.path());
+            let qemu = qemu.load(Path::new("paint"), stack_limit);
+            Ok(match image {
+                [] => qemu,
+                _ => qemu.load(Path::new("image"), IMAGE_START),
+            })
+        };
+        let printed = emulator(rows)?.run(TIME_LIMIT)?;
+        let (records, stack) = printed.split_last_chunk().context("no stack depth")?;
+        let stack = u32::from_le_bytes(*stack);
+        ensure!(
+            (1..stack_room).contains(&(stack as usize)),
+            "the stack left its painted room"
+        );
+        let mut memory = static_memory(elf)?;
+        memory.flash += image.len() as u64;
+        memory.ram += u64::from(stack);
+
+        let trace = emulator(traced)?.trace(TIME_LIMIT)?;
+        let listing = Listing::of(elf, core)?;
+        let jacobian = has_jacobian.then(|| listing.count(&trace, "measured_jacobian"));
+        let measured = Measurement {
+            values: listing.count(&trace, "measured_values")?,
+            jacobian: jacobian.transpose()?,
+            memory,
+            difference: 0.0,
+        };
+        Ok((measured, records.to_vec()))
+    }
+}
+
+impl Measurement {
+    /// With the memory of an empty harness taken off.
+    pub fn without(mut self, harness: Memory) -> Self {
+        self.memory.flash = self.memory.flash.saturating_sub(harness.flash);
+        self.memory.ram = self.memory.ram.saturating_sub(harness.ram);
+        self
+    }
+}
+
+/// Where the stack's room starts, and its length. The harnesses have the same numbers.
+fn stack(core: Core) -> (u32, usize) {
+    match core {
+        Core::M0Plus => (0x2000_2000, 8 * 1024),
+        Core::M4F => (0x2001_4000, 48 * 1024),
+    }
 }
 
 fn difference(model: &Model, points: &[[f32; 3]], found: &[f32], slopes: bool) -> Result<f64> {

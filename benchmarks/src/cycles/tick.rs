@@ -2,7 +2,7 @@
 
 use super::timing::Listing;
 use anyhow::{Result, ensure};
-use celm_harness::{Board, Script};
+use celm_harness::{Board, Core, Script};
 use elm_embedded::control::{SetPoint, State, TICK_SECONDS};
 use elm_embedded::link::Command;
 use elm_host_trainer::Model;
@@ -38,7 +38,7 @@ pub fn measure(model: &Model) -> Result<u64> {
         tracked >= 2 * TICKS,
         "the controller tracked for only {tracked} ticks"
     );
-    Ok(Listing::of(&board.elf)?
+    Ok(Listing::of(&board.elf, Core::M4F)?
         .count(&addresses, TICK_FUNCTION)?
         .worst)
 }

@@ -1,16 +1,13 @@
-//! The cycle model: each executed instruction costs its nominal time on a Cortex-M4.
+//! The cycle model: each executed instruction costs its nominal time on its core.
 //!
 //! Flash wait states, load pipelining and stalls are left out. It compares code with code, and
 //! is no measurement of silicon.
 
 use anyhow::{Context, Result, ensure};
-use celm_harness::output;
+use celm_harness::{Core, output};
 use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
-
-/// What a taken branch adds.
-const PIPELINE_REFILL: u64 = 2;
 
 /// The fewest and the most cycles that a call took.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,15 +25,17 @@ struct Instruction {
 pub struct Listing {
     instructions: HashMap<u32, Instruction>,
     functions: Vec<(u32, String)>,
+    /// What a taken branch adds.
+    refill: u64,
 }
 
 impl Listing {
-    pub fn of(elf: &Path) -> Result<Self> {
+    pub fn of(elf: &Path, core: Core) -> Result<Self> {
         let mut objdump = Command::new("arm-none-eabi-objdump");
-        Ok(Self::parse(&output(objdump.arg("-dC").arg(elf))?))
+        Ok(Self::parse(&output(objdump.arg("-dC").arg(elf))?, core))
     }
 
-    fn parse(text: &str) -> Self {
+    fn parse(text: &str, core: Core) -> Self {
         let address = |text: &str| u32::from_str_radix(text.trim(), 16).ok();
         let function = |line: &str| {
             let (start, name) = line.strip_suffix(">:")?.split_once(" <")?;
@@ -47,12 +46,16 @@ impl Listing {
             let mut fields = rest.split('\t');
             let digits = fields.next()?.bytes().filter(u8::is_ascii_hexdigit);
             let size = digits.count() as u32 / 2;
-            let cycles = cost(fields.next()?, fields.next().unwrap_or(""));
+            let cycles = cost(core, fields.next()?, fields.next().unwrap_or(""));
             Some((address(start)?, Instruction { size, cycles }))
         };
         Self {
             instructions: text.lines().filter_map(instruction).collect(),
             functions: text.lines().filter_map(function).collect(),
+            refill: match core {
+                Core::M0Plus => 1,
+                Core::M4F => 2,
+            },
         }
     }
 
@@ -78,7 +81,7 @@ impl Listing {
             if let Some((return_address, cycles)) = &mut open {
                 let instruction = at(address)?;
                 let branched = after != address + instruction.size;
-                *cycles += instruction.cycles + PIPELINE_REFILL * u64::from(branched);
+                *cycles += instruction.cycles + self.refill * u64::from(branched);
                 if after == *return_address {
                     calls.push(*cycles);
                     open = None;
@@ -93,9 +96,14 @@ impl Listing {
     }
 }
 
-fn cost(mnemonic: &str, operands: &str) -> u64 {
+/// The M0+ has the one-cycle multiplier.
+fn cost(core: Core, mnemonic: &str, operands: &str) -> u64 {
     let is = |starts: &[&str]| starts.iter().any(|start| mnemonic.starts_with(start));
-    if is(&["ldm", "stm", "push", "pop", "vldm", "vstm", "vpush", "vpop"]) {
+    if core == Core::M0Plus && mnemonic == "bl" {
+        2
+    } else if core == Core::M0Plus && mnemonic == "pop" && operands.contains("pc") {
+        2 + words_in_list(operands)
+    } else if is(&["ldm", "stm", "push", "pop", "vldm", "vstm", "vpush", "vpop"]) {
         1 + words_in_list(operands)
     } else if is(&["vdiv", "vsqrt"]) {
         14
@@ -162,7 +170,11 @@ mod tests {
             ("ldmia.w", "sp!, {r8, sl, fp, ip}", 5),
         ];
         for (mnemonic, operands, cycles) in cases {
-            assert_eq!(cost(mnemonic, operands), cycles, "{mnemonic} {operands}");
+            assert_eq!(
+                cost(Core::M4F, mnemonic, operands),
+                cycles,
+                "{mnemonic} {operands}"
+            );
         }
     }
 
@@ -170,16 +182,28 @@ mod tests {
     fn a_call_runs_from_entry_to_return_and_taken_branches_cost_more() {
         let once = [0x100, 0x200, 0x202, 0x206, 0x208, 0x104];
         let twice = [0x100, 0x200, 0x202, 0x206, 0x202, 0x206, 0x208, 0x104];
-        let counted = Listing::parse(LISTING).count(&[&twice[..], &once].concat(), "work");
+        let counted =
+            Listing::parse(LISTING, Core::M4F).count(&[&twice[..], &once].concat(), "work");
         let best = 3 + 14 + 1 + (3 + 2);
         let worst = best + 14 + (1 + 2);
         assert_eq!(counted.unwrap(), Cycles { best, worst });
     }
 
     #[test]
+    fn the_m0_plus_has_a_shorter_pipeline_but_slower_calls_and_returns() {
+        let listing = Listing::parse(&LISTING.replace("vdiv.f32", "muls"), Core::M0Plus);
+        let twice = [0x100, 0x200, 0x202, 0x206, 0x202, 0x206, 0x208, 0x104];
+        let (push, taken, pop) = (3, 2, 5);
+        let cycles = push + 1 + taken + 1 + 1 + pop;
+        assert_eq!(listing.count(&twice, "work").unwrap().worst, cycles);
+        assert_eq!(cost(Core::M0Plus, "bl", "200 <work>"), 2);
+        assert_eq!(cost(Core::M0Plus, "bls.n", "200 <work>"), 1);
+    }
+
+    #[test]
     fn no_call_or_half_of_one_is_an_error() {
         let complaint = |trace: &[u32]| {
-            let counted = Listing::parse(LISTING).count(trace, "work");
+            let counted = Listing::parse(LISTING, Core::M4F).count(trace, "work");
             counted.unwrap_err().to_string()
         };
         assert!(complaint(&[]).contains("0 cycles"));

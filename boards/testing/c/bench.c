@@ -3,9 +3,34 @@
 #include <stdint.h>
 
 /* noipa keeps each call whole, under its own name. */
-#define MEASURED __attribute__((noipa)) static int
+#define MEASURED __attribute__((noipa)) static
 
-#if defined(EMLEARN)
+#if defined(COUNTS)
+#include "model.h"
+
+static uint16_t x[CELM_INPUTS];
+static int32_t y[CELM_OUTPUTS], jacobian[CELM_OUTPUTS][CELM_INPUTS];
+#else
+static float x[3], y[3], jacobian[3][3];
+#endif
+
+#if defined(COUNTS)
+/* These cannot fail, so the count leaves out a status. */
+MEASURED void measured_values(const uint16_t *x, int32_t *y)
+{
+    celm_counts(x, y);
+}
+#define measured_values(...) (measured_values(__VA_ARGS__), 1)
+
+#if defined(JACOBIAN)
+MEASURED void measured_jacobian(const uint16_t *x, int32_t *y, int32_t (*jacobian)[CELM_INPUTS])
+{
+    celm_counts_and_jacobian(x, y, jacobian);
+}
+#define measured_jacobian(...) (measured_jacobian(__VA_ARGS__), 1)
+#endif
+
+#elif defined(EMLEARN)
 #include "network.h"
 
 #include <eml_net.h>
@@ -18,7 +43,7 @@ static const EmlNetLayer layers[] = {
 };
 static EmlNet network = {2, layers, first, second, NEURONS};
 
-MEASURED measured_values(const float *x, float *y)
+MEASURED int measured_values(const float *x, float *y)
 {
     return eml_net_regress(&network, x, 3, y, 3) == EmlOk;
 }
@@ -26,33 +51,39 @@ MEASURED measured_values(const float *x, float *y)
 #elif defined(EXPORT)
 #include "model.h"
 
-MEASURED measured_values(const float *x, float *y)
+MEASURED int measured_values(const float *x, float *y)
 {
     return celm_values(x, y) >= 0;
 }
 
-MEASURED measured_jacobian(const float *x, float *y, float (*jacobian)[3])
+#if defined(JACOBIAN)
+MEASURED int measured_jacobian(const float *x, float *y, float (*jacobian)[3])
 {
     return celm_evaluate(x, y, jacobian) >= 0;
 }
+#endif
 
 #else
-MEASURED measured_values(const float *x, float *y)
+MEASURED int measured_values(const float *x, float *y)
 {
     y[0] = x[0];
     return 1;
 }
 #endif
 
+#if defined(__ARM_ARCH_6M__)
+#define STACK_LIMIT ((const volatile uint32_t *)0x20002000)
+#define STACK_TOP 0x20004000u
+#else
 #define STACK_LIMIT ((const volatile uint32_t *)0x20014000)
 #define STACK_TOP 0x20020000u
+#endif
 #define PAINT 0xA5A5A5A5u
 
 int main(void)
 {
-    static float x[3], y[3], jacobian[3][3];
     while (host_read(x, sizeof x)) {
-#if defined(EXPORT)
+#if defined(JACOBIAN)
         if (!measured_jacobian(x, y, jacobian)) {
             return 1;
         }

@@ -14,7 +14,7 @@ const STRICT: &str = "-Wall -Wextra -pedantic -Wconversion -Wdouble-promotion -W
                       -Wshadow -Wcast-qual -Wundef -Wtrigraphs -Werror";
 const DOCUMENTED: &str = "-std=c99 -O2 -ffp-contract=off";
 
-fn network(inputs: usize, neurons: usize, outputs: usize, steepness: f64) -> Model {
+pub(super) fn network(inputs: usize, neurons: usize, outputs: usize, steepness: f64) -> Model {
     let mut weights = random(inputs, neurons, outputs, steepness);
     weights["linear_weights"] = random(inputs, outputs, 1, 2.0)["hidden_weights"].take();
     weights["domain"][0] = json!([-1, 0.7]);
@@ -32,7 +32,7 @@ fn folder(model: &Model, points: &[f32]) -> TempDir {
     folder
 }
 
-fn strict<'a>(gcc: &'a mut Command, flags: &str) -> &'a mut Command {
+pub(super) fn strict<'a>(gcc: &'a mut Command, flags: &str) -> &'a mut Command {
     gcc.args(STRICT.split_whitespace())
         .args(flags.split_whitespace())
 }
