@@ -32,10 +32,12 @@
 
 pub mod c_export;
 pub mod constraint;
+pub mod cost;
 pub mod data;
 pub mod device;
 pub mod example;
 pub mod init;
+pub mod integer;
 pub mod paper;
 pub mod predict;
 pub mod report;

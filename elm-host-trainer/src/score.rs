@@ -1,7 +1,8 @@
 //! A model's errors on labelled data.
 
 use crate::data::{Block, Format, Place, Source, Summary, Table};
-use crate::predict::{Points, Predictor, selection};
+use crate::integer::IntegerModel;
+use crate::predict::{Points, Prediction, Predictor, selection};
 use celm_base::error::Result;
 use celm_proof::model::Model;
 use rayon::prelude::*;
@@ -71,9 +72,12 @@ impl Totals {
     }
 }
 
+/// The outputs at a point.
+type Values<'a> = &'a (dyn Fn(&[f32]) -> Result<Prediction> + Sync);
+
 /// The number of clamped rows in a block, and the errors of each output.
 fn score_block(
-    predictor: &Predictor,
+    values: Values<'_>,
     inputs: usize,
     block: &Block,
     points: &Points,
@@ -87,9 +91,7 @@ fn score_block(
         .filter(|(index, _)| !block.is_left_out(*index))
     {
         let measured = &row[inputs..];
-        let prediction = predictor
-            .values(point)
-            .map_err(|error| error.at(block.place(index)))?;
+        let prediction = values(point).map_err(|error| error.at(block.place(index)))?;
         clamped += u64::from(prediction.clamped || points.clamped[index]);
         for ((totals, measured), &predicted) in
             totals.iter_mut().zip(measured).zip(&prediction.values)
@@ -106,18 +108,37 @@ fn score_block(
 /// # Errors
 /// If the data cannot be read, or lacks one of the model's columns.
 pub fn score(model: &Model, data: &Source, format: &Format) -> Result<Score> {
+    score_table(model, &open(model, data, format)?, data)
+}
+
+impl IntegerModel {
+    /// As [`score`], in this arithmetic.
+    pub fn score(&self, data: &Source, format: &Format) -> Result<Score> {
+        let table = open(self.model(), data, format)?;
+        score_with(self.model(), &|x| self.values(x), &table, data)
+    }
+}
+
+fn open(model: &Model, data: &Source, format: &Format) -> Result<Table> {
     let selection = selection(model, model.measured_inputs().iter().chain(model.outputs()));
-    score_table(model, &Table::open(data, &selection.format(format))?, data)
+    Table::open(data, &selection.format(format))
 }
 
 /// `table` has the model's measured inputs and then its outputs, from `data`.
 pub(crate) fn score_table(model: &Model, table: &Table, data: &Source) -> Result<Score> {
     let predictor = Predictor::new(model)?;
+    score_with(model, &|x| predictor.values(x), table, data)
+}
+
+fn score_with(model: &Model, values: Values<'_>, table: &Table, data: &Source) -> Result<Score> {
     let (mut clamped, mut totals) = (0, vec![Totals::default(); model.outputs().len()]);
-    let (mut history, inputs) = (predictor.history(), model.measured_inputs().len());
+    let (mut history, inputs) = (
+        Predictor::new(model)?.history(),
+        model.measured_inputs().len(),
+    );
     let summary = table.read_batches(|blocks| {
         let points: Vec<_> = blocks.iter().map(|block| history.points(block)).collect();
-        let score = |(block, points)| score_block(&predictor, inputs, block, points);
+        let score = |(block, points)| score_block(values, inputs, block, points);
         for scored in blocks
             .par_iter()
             .zip(&points)

@@ -1,5 +1,6 @@
 //! Builds firmware and runs it on the emulated STM32F405, for `xtask` and the benchmarks.
 
+pub mod avr;
 mod board;
 pub mod c;
 mod command;
@@ -14,7 +15,7 @@ mod tools;
 pub use board::{Board, Script, TIME_LIMIT};
 pub use command::{TARGET, cargo, output, root, run};
 pub use qemu::{Core, Qemu, Running};
-pub use tools::{Tool, install, install_wheel, require};
+pub use tools::{ARDUINO, SMALL_TARGETS, Tool, install, install_wheel, require};
 
 use anyhow::{Context, Result};
 use std::path::PathBuf;

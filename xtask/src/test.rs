@@ -29,6 +29,8 @@ pub fn run(args: &Args) -> Result<()> {
     step("", &format!("test --workspace --no-fail-fast -- {ignored}"))?;
     step("", "test -p elm-embedded --features=nalgebra --lib linalg")?;
     step("", &format!("check -p elm-embedded {ON_DEVICE}"))?;
+    let small = celm_harness::SMALL_TARGETS.join(" --target ");
+    step("", &format!("check -p elm-embedded --target {small}"))?;
     step("", "run --quiet -p celm-benchmarks -- cycles")?;
     eprintln!("All tests passed.");
     if !has_data {

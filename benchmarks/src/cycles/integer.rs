@@ -17,6 +17,8 @@ const TRACED_TABLE_POINTS: usize = 64;
 const TRACED_NETWORK_POINTS: usize = 12;
 /// How far the cost that `celm inspect` gives may be from the count.
 const COST_TOLERANCE: f64 = 0.1;
+/// The same for code that is all the compiler's.
+pub const COMPILED_TOLERANCE: f64 = 0.2;
 
 /// One header on one core.
 struct Bench {
@@ -44,6 +46,7 @@ pub fn run() -> Result<Vec<Row>> {
             let (inputs, outputs) = (model.inputs().len(), model.outputs().len());
             let measured = bench.measure(model, table, None, &[], TRACED_TABLE_POINTS)?;
             let label = format!("celm, table, inputs: {inputs}, outputs: {outputs}");
+            require_near(&label, table.cost(chip), &measured, COMPILED_TOLERANCE)?;
             let key = format!("table_{inputs}");
             rows.push(Row::new(core, &label, &key, SAME_BITS, measured)?);
         }
@@ -91,7 +94,7 @@ impl Bench {
         };
         let label = format!("{} neurons: celm, {name}", model.neurons());
         if let Some(chip) = chip {
-            require_near(&label, fixed.cost(chip), &measured)?;
+            require_near(&label, fixed.cost(chip), &measured, COST_TOLERANCE)?;
         }
         let key = format!("{key}_{}", model.neurons());
         Row::new(self.core, &label, &key, SAME_BITS, measured)
@@ -135,10 +138,9 @@ impl Bench {
     }
 }
 
-fn require_near(label: &str, cost: Cost, measured: &Measurement) -> Result<()> {
+pub fn require_near(label: &str, cost: Cost, measured: &Measurement, tolerance: f64) -> Result<()> {
     let (cycles, flash) = (measured.values.worst, measured.memory.flash);
-    let is_near =
-        |said: usize, found: u64| (said as f64 / found as f64 - 1.0).abs() <= COST_TOLERANCE;
+    let is_near = |said: usize, found: u64| (said as f64 / found as f64 - 1.0).abs() <= tolerance;
     ensure!(
         is_near(cost.cycles, cycles) && is_near(cost.flash_bytes, flash),
         "{label} takes {cycles} cycles and {flash} bytes, but celm says {cost:?}"

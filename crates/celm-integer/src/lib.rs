@@ -44,9 +44,11 @@ pub trait Kernel: std::fmt::Debug + Send + Sync {
 
 /// The chips for which costs are modelled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Chip {
     /// It has no FPU.
     CortexM0Plus,
+    /// It has an FPU.
     CortexM4F,
 }
 

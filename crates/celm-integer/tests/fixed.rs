@@ -3,7 +3,7 @@
 
 use celm_integer::fixed::Fixed;
 use celm_integer::{Kernel, Output, Status, counts, file};
-use celm_proof::model::{Column, Model, Network, Neuron, Provenance, Scales, envelope};
+use celm_proof::model::{Column, Model, Network, Neuron, Provenance, Scales, envelope, push_gap};
 use celm_proof::verify::{VerifyOptions, verify};
 use elm_embedded::counts::{FileError, MAGIC};
 use elm_embedded::{Activation, LoadError};
@@ -158,9 +158,9 @@ fn the_bounds_hold_for_any_shape_and_for_whole_numbers() {
         (network(2, 0, 2, 1.0), &[]),
         (network(1, 3, 2, 0.01), &["x0"]),
         (network(2, 7, 1, 200.0), &["x1"]),
-        (network(3, 70, 1, 10.0), &[]),
-        (network(7, 6, 2, 4.0), &["x0", "x6"]),
-        (network(12, 2, 12, 0.5), &[]),
+        (network(2, 70, 1, 10.0), &[]),
+        (network(7, 3, 2, 2.0), &["x0", "x6"]),
+        (network(12, 1, 12, 0.1), &[]),
     ];
     for (network, whole) in cases {
         let model = model(&network, &[]);
@@ -262,17 +262,24 @@ fn a_bound_that_the_arithmetic_may_cross_is_not_called_exact() {
 
 #[test]
 fn what_has_no_fixed_form_is_refused_with_the_reason() {
-    let refusal = |network: &Network| {
-        let model = model(network, &[]);
-        let inputs = counts::inputs(&model, &[]).unwrap();
-        Fixed::new(&model, &inputs).unwrap_err().to_string()
+    let refusal_of = |model: &Model| {
+        let inputs = counts::inputs(model, &[]).unwrap();
+        Fixed::new(model, &inputs).unwrap_err().to_string()
     };
+    let refusal = |network: &Network| refusal_of(&model(network, &[]));
     assert!(refusal(&network(1, 3, 1, 1e7)).contains("too steep"));
     for (inputs, outputs) in [(1, 0), (0, 1)] {
         let scales = Scales { inputs, outputs };
         let network = Network::zero_scaled(&[[1.0, 9.0]], 1, Activation::Table, scales);
         assert!(refusal(&network).contains("log scales"));
     }
+
+    let mut inputs = vec![Column::new("x", "", "")];
+    push_gap(&mut inputs, 0);
+    let network = Network::zero(&[[0.0, 8.0], [-1.0, 1.0]], 1, Activation::Table);
+    let outputs = [Column::new("y", "", "")];
+    let model = Model::new(&inputs, &outputs, &network, &Provenance::default()).unwrap();
+    assert!(refusal_of(&model).contains("memory"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod data_flags;
 mod device;
+mod export;
 mod figures;
 mod init;
 mod interrupt;
@@ -58,8 +59,8 @@ enum Command {
     Trim(trim::Args),
     /// Show what a model file holds
     Inspect(model::InspectArgs),
-    /// Print the model as JSON or as a C header
-    Export(model::ExportArgs),
+    /// Print the model as JSON, or as a C header in f32 or in integers
+    Export(export::Args),
     /// Make a model file from a network that was trained elsewhere
     Import(model::ImportArgs),
     /// Talk to a running valve controller, real or emulated
@@ -82,7 +83,7 @@ pub fn run() -> ExitCode {
         Some(Command::Score(args)) => predict::score(&args),
         Some(Command::Trim(args)) => trim::run(&args),
         Some(Command::Inspect(args)) => model::inspect(&args),
-        Some(Command::Export(args)) => model::export(&args),
+        Some(Command::Export(args)) => export::run(&args),
         Some(Command::Import(args)) => model::import(&args),
         Some(Command::Device(args)) => device::run(&args),
         Some(Command::Completions { shell }) => completions(shell),

@@ -1,11 +1,12 @@
-//! `celm inspect`, `celm export` and `celm import`.
+//! `celm inspect` and `celm import`.
 
-use super::figures::{inputs_table, outputs_table, with_unit};
+use super::figures::{inputs_table, outputs_table, table, with_unit};
 use super::terminal::{self, BOLD, DOUBTFUL, GOOD, typed};
 use super::{Outcome, interrupt, progress};
 use celm_base::number::{about, counted};
 use celm_proof::model::log_names;
-use elm_host_trainer::{Column, Model, ProvedModel, c_export};
+use elm_host_trainer::cost::{Costs, FormatCost};
+use elm_host_trainer::{Column, Model, ProvedModel};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -18,27 +19,6 @@ pub struct InspectArgs {
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
-}
-
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  celm export out/model.celm --format c > model.h")]
-pub struct ExportArgs {
-    /// The model file
-    model: PathBuf,
-    /// What to print
-    #[arg(long)]
-    format: ExportFormat,
-    /// With --format c: what the header's names start with
-    #[arg(long, value_name = "NAME", default_value = "celm")]
-    prefix: String,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ExportFormat {
-    /// The weights in the data's units, as `celm import` reads them
-    Json,
-    /// One C99 header with the values and the Jacobian
-    C,
 }
 
 #[derive(clap::Args)]
@@ -84,7 +64,7 @@ pub fn save(model: &Model, path: &Path) -> elm_host_trainer::Result<()> {
     Ok(())
 }
 
-fn warn_if_unproved(model: &Model, path: &Path) {
+pub fn warn_if_unproved(model: &Model, path: &Path) {
     if let Err(why) = check(model, path) {
         terminal::warn(format_args!("{} is unproved: {why}", path.display()));
     }
@@ -135,6 +115,7 @@ fn as_json(model: &Model, proved: Option<&ProvedModel>) -> serde_json::Value {
         "neurons": model.neurons(),
         "activation": model.activation(),
         "flash_bytes": model.flash_bytes(),
+        "costs": Costs::of(model).to_json(),
         "hash": model.hash(),
         "provenance": model.provenance(),
     })
@@ -150,7 +131,7 @@ fn in_words(model: &Model, checked: &Result<ProvedModel, String>) -> String {
     };
     let activation = format!("{:?}", model.activation()).to_lowercase();
     let mut text = format!(
-        "{status}\n{}, {activation} activation, {} of flash\n\n{}\n{}\n{BOLD}Constraints{BOLD:#}\n",
+        "{status}\n{}, {activation} activation, {} of flash without the code\n\n{}\n{}\n{BOLD}Constraints{BOLD:#}\n",
         counted(model.neurons(), "neuron"),
         counted(model.flash_bytes(), "byte"),
         inputs_table(model),
@@ -165,6 +146,7 @@ fn in_words(model: &Model, checked: &Result<ProvedModel, String>) -> String {
     if model.constraints().is_empty() {
         text += "  none\n";
     }
+    text += &costs(&Costs::of(model));
     text += &format!(
         "\n{BOLD}SHA-256 hashes{BOLD:#}\n  model  {}\n",
         model.hash()
@@ -184,14 +166,18 @@ fn in_words(model: &Model, checked: &Result<ProvedModel, String>) -> String {
     text
 }
 
-pub fn export(args: &ExportArgs) -> Outcome {
-    let model = Model::load(&args.model)?;
-    warn_if_unproved(&model, &args.model);
-    terminal::print_plain(&match args.format {
-        ExportFormat::Json => model.to_json(),
-        ExportFormat::C => c_export::header_with_prefix(&model, &args.prefix)?,
-    })?;
-    Ok(ExitCode::SUCCESS)
+fn costs(costs: &Costs) -> String {
+    let rows = costs.formats().into_iter().filter_map(FormatCost::cells);
+    let mut text = format!(
+        "\n{BOLD}Cost of the values{BOLD:#}, modelled, with code, on a Cortex-M0+ (no FPU) and an M4F\n{}",
+        table(&FormatCost::TITLES, rows)
+    );
+    for format in costs.formats() {
+        if let Err(reason) = &format.costs {
+            text += &format!("  {}: {reason}\n", format.name);
+        }
+    }
+    text + &format!("  {}\n", costs.advice())
 }
 
 pub fn import(args: &ImportArgs) -> Outcome {

@@ -1,6 +1,7 @@
 //! `celm predict` and `celm score`.
 
 use super::data_flags::DataFlags;
+use super::export::{Arithmetic, IntegerFlags};
 use super::figures::score_table;
 use super::terminal;
 use super::{Outcome, model, progress};
@@ -36,11 +37,16 @@ pub struct PredictArgs {
     #[arg(long)]
     keep_columns: bool,
     /// Print the value of this input that gives the output in the data. Needs a proved direction
-    #[arg(long, value_name = "INPUT", conflicts_with = "jacobian")]
+    #[arg(long, value_name = "INPUT", conflicts_with_all = ["jacobian", "format"])]
     solve_for: Option<String>,
     /// With --solve-for: the output to meet, if several have a direction in that input
     #[arg(long, value_name = "OUTPUT", requires = "solve_for")]
     from: Option<String>,
+    /// The arithmetic to run
+    #[arg(long, default_value = "c")]
+    format: Arithmetic,
+    #[command(flatten)]
+    integer_flags: IntegerFlags,
     #[command(flatten)]
     data_flags: DataFlags,
 }
@@ -55,12 +61,20 @@ pub struct ScoreArgs {
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
+    /// The arithmetic to run
+    #[arg(long, default_value = "c")]
+    format: Arithmetic,
+    #[command(flatten)]
+    integer_flags: IntegerFlags,
     #[command(flatten)]
     data_flags: DataFlags,
 }
 
 pub fn predict(args: &PredictArgs) -> Outcome {
     let model = model::load(&args.model)?;
+    let integers = args
+        .integer_flags
+        .convert(&model, &args.model, args.format)?;
     let mut options = predict::Options::default();
     options.jacobian = args.jacobian;
     options.flags = args.flags;
@@ -70,9 +84,10 @@ pub fn predict(args: &PredictArgs) -> Outcome {
     let solver = args.solve_for.as_ref().map(solver).transpose();
     let solver = solver.map_err(|error| error.at(args.model.display()))?;
     let data = Source::file(&args.data);
-    let write = || match &solver {
-        Some(solver) => predict::write_solutions(&model, solver, data, &options, stdout()),
-        None => predict::write_csv(&model, data, &options, stdout()),
+    let write = || match (&solver, &integers) {
+        (Some(solver), _) => predict::write_solutions(&model, solver, data, &options, stdout()),
+        (_, Some(integers)) => integers.write_csv(data, &options, stdout()),
+        _ => predict::write_csv(&model, data, &options, stdout()),
     };
     // On a terminal the rows are their own progress.
     let summary = if stdout().is_terminal() {
@@ -92,8 +107,14 @@ pub fn predict(args: &PredictArgs) -> Outcome {
 
 pub fn score(args: &ScoreArgs) -> Outcome {
     let model = model::load(&args.model)?;
+    let integers = args
+        .integer_flags
+        .convert(&model, &args.model, args.format)?;
     let (source, format) = (Source::file(&args.data), args.data_flags.format());
-    let score = progress::show("scoring", |_| score::score(&model, &source, &format))?;
+    let score = progress::show("scoring", |_| match &integers {
+        Some(integers) => integers.score(&source, &format),
+        None => score::score(&model, &source, &format),
+    })?;
     terminal::account_for(&score.data);
     if score.clamped > 0 {
         terminal::warn(format_args!(

@@ -49,7 +49,7 @@ pub fn summary(training: &Training, saved: &Saved) -> String {
         counted(model.flash_bytes(), "byte"),
     );
     text + &format!(
-        "\nWrote {} ({neurons}, {flash} of flash) and {report}\n",
+        "\nWrote {} ({neurons}, {flash} of flash without the code) and {report}\n",
         path.display()
     )
 }

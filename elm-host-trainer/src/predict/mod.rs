@@ -1,6 +1,7 @@
 //! Predictions by `elm-embedded`'s own f32 kernel: the very numbers that a device computes.
 
 mod history;
+mod integer;
 mod solve;
 mod table;
 

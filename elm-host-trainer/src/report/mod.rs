@@ -48,6 +48,7 @@ pub fn render(training: &Training) -> String {
         shape::slices,
         coverage::inputs,
         device::rounding,
+        device::costs,
         record::limits,
         record::signed,
     ];

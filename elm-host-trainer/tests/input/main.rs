@@ -22,6 +22,7 @@ mod commands;
 mod folder;
 #[cfg(unix)]
 mod guide;
+mod integers;
 #[cfg(unix)]
 mod log_scales;
 #[cfg(unix)]

@@ -4,6 +4,7 @@ mod accuracy;
 mod awkward;
 mod honesty;
 mod large;
+mod lookup_tables;
 mod losses;
 mod memory;
 mod scale;

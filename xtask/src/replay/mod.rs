@@ -3,6 +3,8 @@
 #[cfg(test)]
 mod c_export_tests;
 #[cfg(test)]
+mod header_tests;
+#[cfg(test)]
 mod integer_tests;
 #[cfg(test)]
 mod tests;

@@ -16,11 +16,14 @@ mod claims;
 mod cortex_m0;
 mod cortex_m4;
 mod cost;
+mod estimate;
 mod expansion;
 mod round;
 mod slope;
 mod source;
 mod weights;
+
+pub use estimate::estimate;
 
 use crate::{Format, Input, Interface, Kernel, Output, Source};
 use axis::Axis;
@@ -74,7 +77,7 @@ impl Fixed {
         let describe = |entry: Entry, [offset, scale]: [f64; 2], size: f64, arithmetic: f64| {
             let effort = entry.1.map_or(effort, |_| effort / width as f64);
             let own = of_rounded(entry, units[entry.0]);
-            let distance = of_model(entry).distance(&own, &outline, 0.25 * arithmetic, effort);
+            let distance = of_model(entry).distance(&own, &outline, 0.5 * arithmetic, effort);
             let error_bound = (Interval::point(distance) + Interval::point(arithmetic)).high;
             let fits = (size + arithmetic) / scale * ROUND_UP <= i32::MAX.into();
             let output = Output {
@@ -99,9 +102,9 @@ impl Fixed {
         let slopes = (0..height * width).into_par_iter().map(|place| {
             let entry = (place / width, Some(place % width));
             let own = of_rounded(entry, units[entry.0]);
-            let size = own.size(&outline, 0.0, effort / width as f64);
-            let slope = Slope::new(&own, size);
-            let output = describe(entry, [0.0, slope.scale], size, slope.arithmetic_error)?;
+            let slope = Slope::new(&own, &outline, effort / width as f64);
+            let unit = [0.0, slope.scale];
+            let output = describe(entry, unit, slope.size, slope.arithmetic_error)?;
             Ok((slope, output))
         });
         let (slopes, jacobian): (Vec<_>, Vec<_>) = slopes.collect::<Result<_>>()?;

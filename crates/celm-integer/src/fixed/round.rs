@@ -53,10 +53,13 @@ pub fn round(
     Ok((Weights { lines, neurons }, units))
 }
 
-/// The smallest scale at which `largest` fits an i16 and `size` an i32.
-pub fn scale_for(largest: f64, size: f64) -> f64 {
-    let scale = (largest / ONE / f64::from(i16::MAX)).max(size / FULL_SCALE);
-    if scale > 0.0 { scale } else { 1.0 }
+/// The smallest scale at which the weight `largest` fits an i16 and `function` an i32, and a proved
+/// bound on that function's size.
+pub fn scale_for(function: &Expansion, largest: f64, outline: &Outline, effort: f64) -> (f64, f64) {
+    let least = largest / ONE / f64::from(i16::MAX);
+    let size = function.size(outline, least * FULL_SCALE, effort);
+    let scale = least.max(size / FULL_SCALE);
+    (if scale > 0.0 { scale } else { 1.0 }, size)
 }
 
 fn too_steep() -> Error {
@@ -108,9 +111,7 @@ fn output(
 
     let (mut centred, middle) = (value.clone(), value.middle(outline));
     centred.affine.constant = centred.affine.constant - Interval::point(middle);
-    let free = scale_for(swings.amax(), 0.0) * FULL_SCALE;
-    let size = centred.size(outline, free.min(swings.amax()), effort);
-    let scale = scale_for(swings.amax(), size);
+    let (scale, _) = scale_for(&centred, swings.amax(), outline, effort);
 
     let (weights, mean_error) = rounder.round(&(swings / (ONE * scale)));
     let constant = value.affine.constant.middle() - mean_error * ONE * scale;

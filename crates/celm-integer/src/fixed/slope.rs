@@ -7,12 +7,15 @@
 use super::expansion::{self, Expansion};
 use super::round::scale_for;
 use super::weights::ONE;
+use celm_proof::cell::Outline;
 use celm_proof::interval::Interval;
 use elm_embedded::fixed::sigmoid::{STEEPEST, STEEPNESS_ERROR};
 
 #[derive(Clone, Debug)]
 pub struct Slope {
     pub scale: f64,
+    /// The rounded network's slope is at most this.
+    pub size: f64,
     /// Modulo 2³².
     pub base: i32,
     /// One for each neuron.
@@ -22,11 +25,11 @@ pub struct Slope {
 }
 
 impl Slope {
-    /// `rounded` is the rounded network's slope, which is at most `size`.
-    pub fn new(rounded: &Expansion, size: f64) -> Self {
+    /// `rounded` is the rounded network's slope.
+    pub fn new(rounded: &Expansion, outline: &Outline, effort: f64) -> Self {
         let factors = || rounded.terms.iter().map(|term| term.factors[0]);
         let largest = factors().map(Interval::magnitude).fold(0.0, f64::max);
-        let scale = scale_for(largest, size);
+        let (scale, size) = scale_for(rounded, largest, outline, effort);
         let weight = |factor: Interval| (-factor.middle() / (ONE * scale)).round() as i16;
         let weights: Vec<_> = factors().map(weight).collect();
         let linear = (rounded.affine.constant.middle() / scale).round();
@@ -41,6 +44,7 @@ impl Slope {
         let total: i64 = weights.iter().map(|&weight| i64::from(weight)).sum();
         Self {
             scale,
+            size,
             base: (linear as i64 - i64::from(STEEPEST) * total) as i32,
             arithmetic_error: (missed + errors.sum()).high,
             weights,

@@ -2,6 +2,7 @@
 
 use super::{section, table, text};
 use crate::Activation;
+use crate::cost::{Costs, FormatCost};
 use crate::report::html::{Html, html};
 use crate::report::label::{short_name, titled};
 use crate::report::run::Run;
@@ -96,4 +97,26 @@ pub(in crate::report) fn rounding(run: &Run<'_>) -> Html {
         lead,
         body,
     )
+}
+
+pub(in crate::report) fn costs(run: &Run<'_>) -> Html {
+    if !run.training.succeeded() {
+        return Html::default();
+    }
+    let costs = Costs::of(run.model);
+    let lead = html!(
+        "<p>What the values take in each format of <code>celm export</code>, code and shared tables included, on a \
+         Cortex-M0+, which has no FPU, and on a Cortex-M4F. Cycles are modelled, not measured on a chip. A table’s flash \
+         is an estimate for its default of 0.1%. <b>{}</b></p>\n",
+        costs.advice()
+    );
+    let rows = costs.formats().into_iter().filter_map(FormatCost::cells);
+    let rows = rows.map(|cells| cells.into_iter().map(text).collect());
+    let refusal = |format: &FormatCost| {
+        let reason = format.costs.as_ref().err()?;
+        Some(html!("<p><code>{}</code>: {}.</p>\n", format.name, reason))
+    };
+    let mut body = table(&FormatCost::TITLES, 1, rows);
+    body += costs.formats().into_iter().filter_map(refusal).collect();
+    section("Flash and cycles", lead, body)
 }

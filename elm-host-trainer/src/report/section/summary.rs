@@ -140,7 +140,7 @@ fn key_figures(run: &Run<'_>) -> Html {
             of_range.into(),
         ),
         (
-            "Flash",
+            "Model file",
             counted(model.flash_bytes(), "byte"),
             counted(model.neurons(), "neuron"),
         ),
