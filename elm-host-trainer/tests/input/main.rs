@@ -15,6 +15,8 @@ mod workbooks;
 #[cfg(unix)]
 mod acceptance;
 #[cfg(unix)]
+mod checker;
+#[cfg(unix)]
 mod claims;
 #[cfg(unix)]
 mod commands;
@@ -22,6 +24,7 @@ mod commands;
 mod folder;
 #[cfg(unix)]
 mod guide;
+#[cfg(unix)]
 mod integers;
 #[cfg(unix)]
 mod log_scales;

@@ -1,5 +1,6 @@
 //! Constraints from spec to shipped numbers, checked by arithmetic that the trainer does not share.
 
+mod checker;
 mod conflicts;
 mod device;
 mod files;
