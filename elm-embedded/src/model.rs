@@ -63,14 +63,20 @@ impl<const INPUTS: usize, const OUTPUTS: usize, const NEURONS: usize, const STEP
         self.overwrite(file)
     }
 
-    fn overwrite(&mut self, file: &ModelFile<'_>) -> Result<(), LoadError> {
-        let neuron_count = usize::from(file.shape().neurons);
-        if neuron_count > NEURONS {
+    /// Whether there is room for the neurons and the on-line check of `file`.
+    pub(crate) fn check_room(file: &ModelFile<'_>) -> Result<(), LoadError> {
+        if usize::from(file.shape().neurons) > NEURONS {
             return Err(LoadError::TooManyNeurons);
         }
         if file.steps().count() > STEPS {
             return Err(LoadError::TooManySteps);
         }
+        Ok(())
+    }
+
+    fn overwrite(&mut self, file: &ModelFile<'_>) -> Result<(), LoadError> {
+        Self::check_room(file)?;
+        let neuron_count = usize::from(file.shape().neurons);
         let mut slots = self.neurons.iter_mut();
         // This fails, if at all, before the first neuron.
         self.kernel = Kernel::load(file, |neuron| {
@@ -119,7 +125,7 @@ impl<const INPUTS: usize, const OUTPUTS: usize, const NEURONS: usize, const STEP
         self.check_steps(point)
     }
 
-    /// As [`Self::evaluate`], for a caller that refuses log scales and so need not link their code.
+    /// As [`Self::evaluate`], for a model that is known to have no log scale.
     pub(crate) fn evaluate_linear(
         &self,
         x: &[f32],

@@ -13,6 +13,7 @@
 //! ```
 
 pub use celm_device::{
-    CollectOptions, Collected, Device, Ending, Gain, Held, HoldOptions, RIG_TEMPLATE, Rig, RigFile,
-    SECTOR_BYTES, Trajectory, Trial, TuneOptions, Tuned,
+    Board, CollectOptions, Collected, Device, EMULATED_PORT, EmulateOptions, Emulator, Ending,
+    Fault, FlashOptions, Flashed, Gain, Held, HoldOptions, RIG_TEMPLATE, Rig, RigFile,
+    SECTOR_BYTES, Trajectory, Trial, TuneOptions, Tuned, find_port,
 };

@@ -1,4 +1,4 @@
-//! Builds firmware and runs it on the emulated STM32F405, for `xtask` and the benchmarks.
+//! Builds firmware and runs it in QEMU or Renode, for `xtask` and the benchmarks.
 
 pub mod avr;
 mod board;
@@ -8,6 +8,7 @@ pub mod counts;
 pub mod models;
 pub mod networks;
 mod qemu;
+mod renode;
 #[cfg(test)]
 mod tests;
 mod tools;
@@ -15,6 +16,7 @@ mod tools;
 pub use board::{Board, Script, TIME_LIMIT};
 pub use command::{TARGET, cargo, output, root, run};
 pub use qemu::{Core, Qemu, Running};
+pub use renode::{Machine, Pins, Renode, renode_prefix};
 pub use tools::{ARDUINO, SMALL_TARGETS, Tool, install, install_wheel, require};
 
 use anyhow::{Context, Result};

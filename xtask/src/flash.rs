@@ -1,4 +1,4 @@
-//! Flashes a real board with probe-rs: the firmware, and the sector with the rig and the model.
+//! Builds the firmware and flashes it with probe-rs, with the sector of the rig and the model.
 
 use anyhow::{Result, ensure};
 use celm_harness::{Tool, install};
@@ -8,7 +8,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// `SETTINGS` in each real board's `memory.x`.
+/// `_settings` in each real board's `memory.x`.
 pub const SETTINGS_ADDRESS: u32 = 0x0800_C000;
 
 #[derive(clap::Args)]
@@ -36,18 +36,15 @@ pub enum Board {
 }
 
 impl Board {
-    pub fn package(self) -> &'static str {
+    fn carried(self) -> celm_device::Board {
         match self {
-            Self::Stm32f405 => "stm32f405",
-            Self::NucleoF446re => "nucleo-f446re",
+            Self::Stm32f405 => celm_device::Board::Stm32f405,
+            Self::NucleoF446re => celm_device::Board::NucleoF446re,
         }
     }
 
-    fn chip(self) -> &'static str {
-        match self {
-            Self::Stm32f405 => "STM32F405RGTx",
-            Self::NucleoF446re => "STM32F446RETx",
-        }
+    pub fn package(self) -> &'static str {
+        self.carried().name()
     }
 }
 
@@ -97,7 +94,9 @@ pub fn run(args: &Args) -> Result<()> {
     ];
     for (words, file) in steps {
         let mut command = Command::new("probe-rs");
-        command.args(words).args(["--chip", args.board.chip()]);
+        command
+            .args(words)
+            .args(["--chip", args.board.carried().chip()]);
         command
             .args(args.probe.iter().flat_map(|probe| ["--probe", probe]))
             .args(file);

@@ -1,6 +1,7 @@
 //! Project tasks: `cargo xtask --help` lists them.
 
 mod emulate;
+mod firmware;
 mod flash;
 mod fuzz;
 mod replay;
@@ -23,10 +24,12 @@ enum Task {
     Cycles(Benchmark),
     /// Controls the simulated segment with firmware in QEMU, beside a PI baseline
     Loop(Benchmark),
-    /// Runs the emulated rig, for `celm device` to talk to
+    /// Runs the firmware in QEMU, for `celm device` to talk to
     Emulate(emulate::Args),
-    /// Proves a model afresh, checks it against the rig, and flashes a board
+    /// Builds the firmware and flashes a board, with a rig and a model that is proved afresh
     Flash(flash::Args),
+    /// Renews the firmware images that `celm flash` carries
+    Firmware,
     /// Scores the default fit on the tasks in the folder CELM_DATA
     Score(Benchmark),
     /// Fits seeded problems with a known truth, beside straight lines
@@ -62,6 +65,7 @@ fn main() -> Result<()> {
         Task::Replay(args) => replay::run(&args),
         Task::Emulate(args) => emulate::run(&args),
         Task::Flash(args) => flash::run(&args),
+        Task::Firmware => firmware::renew(),
         Task::Fuzz(args) => fuzz::run(&args),
         Task::Mutants { options } => mutants(&options),
         Task::Cycles(_)

@@ -1,10 +1,13 @@
-//! Every test: the host's, those that run firmware in QEMU, and the cycle counts.
+//! Every test: the host's, those that run firmware in QEMU and Renode, and the cycle counts.
 
 use anyhow::{Context, Result};
-use celm_harness::{Tool, cargo, install, output, run as execute};
+use celm_harness::{Tool, cargo, install, output, renode_prefix, run as execute};
 
 /// `elm-embedded` with its optional features, for the only target that compiles the assembly kernel.
 const ON_DEVICE: &str = "--target thumbv7em-none-eabihf --features=defmt,nalgebra";
+
+/// What the names of the tests that need Renode have in common.
+const IN_RENODE: &str = "::renode::";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,13 +29,29 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let has_data = std::env::var_os("CELM_DATA").is_some();
     let ignored = if has_data { "--include-ignored" } else { "" };
-    step("", &format!("test --workspace --no-fail-fast -- {ignored}"))?;
+    step(
+        "",
+        &format!("test --workspace --no-fail-fast -- {ignored} --skip {IN_RENODE}"),
+    )?;
+    let has_renode = renode_prefix().is_some();
+    if has_renode {
+        step(
+            "",
+            &format!("test --workspace --bin xtask -- --ignored {IN_RENODE}"),
+        )?;
+    }
     step("", "test -p elm-embedded --features=nalgebra --lib linalg")?;
     step("", &format!("check -p elm-embedded {ON_DEVICE}"))?;
     let small = celm_harness::SMALL_TARGETS.join(" --target ");
     step("", &format!("check -p elm-embedded --target {small}"))?;
     step("", "run --quiet -p celm-benchmarks -- cycles")?;
     eprintln!("All tests passed.");
+    if !has_renode {
+        eprintln!(
+            "Those of the real boards' images were skipped, as Renode is missing. To install it, run:\n  \
+             micromamba create --prefix ./target/renode --channel conda-forge renode-cli"
+        );
+    }
     if !has_data {
         eprintln!("Those on third-party data were ignored, as CELM_DATA is not set.");
     }

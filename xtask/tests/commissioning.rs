@@ -1,10 +1,13 @@
-//! The steps of `docs/commissioning.md`, with the real programs, against the emulated rig.
+//! The steps of `docs/commissioning.md`, with nothing but a copy of `celm` in an empty folder.
 #![cfg(unix)]
 
+use elm_embedded::rig::Gains;
+use elm_host_trainer::device::RigFile;
 use serde_json::Value;
-use std::io::{BufRead, BufReader};
+use std::cell::RefCell;
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
@@ -12,38 +15,64 @@ const XTASK: &str = env!("CARGO_BIN_EXE_xtask");
 const GUIDE: &str = include_str!("../../docs/commissioning.md");
 const PATIENCE: Duration = Duration::from_secs(300);
 
-struct Folder(tempfile::TempDir);
+/// The folder, and the guide's commands that have run in it.
+struct Folder(tempfile::TempDir, RefCell<Vec<String>>);
 
 impl Folder {
-    /// With `rig.toml` in it.
+    /// With `rig.toml` in it, and `celm` as the only program in its `bin`.
     fn new() -> Self {
-        // Otherwise the tasks that these tests start would install them.
-        celm_harness::require(&celm_harness::Tool::EMULATION).unwrap();
-        let folder = Self(tempfile::tempdir().unwrap());
-        folder.write("rig.toml", &folder.run("celm init --rig"));
+        let folder = Self(tempfile::tempdir().unwrap(), RefCell::default());
+        std::fs::create_dir(folder.path("bin")).unwrap();
+        // A file that this process wrote could still be open in another test's child.
+        let mut copy = Command::new("cp");
+        copy.arg(Path::new(XTASK).with_file_name("celm"))
+            .arg(folder.path("bin"));
+        assert!(
+            copy.status().unwrap().success(),
+            "run `cargo xtask test`, which builds celm too"
+        );
+        folder.write("rig.toml", &folder.documented("celm init --rig"));
         folder
     }
 
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// A stand-in that records its arguments in `calls`, and appends each file to `downloads`.
+    fn install_probe_rs(&self) {
+        let script = "#!/bin/sh\necho \"$@\" >> calls\nfor last; do :; done\n\
+                      [ $1 != download ] || /bin/cat \"$last\" >> downloads\n";
+        self.write("bin/probe-rs", script);
+        let executable = std::fs::Permissions::from_mode(0o755);
+        std::fs::set_permissions(self.path("bin/probe-rs"), executable).unwrap();
+    }
+
     fn write(&self, name: &str, text: &str) {
-        std::fs::write(self.0.path().join(name), text).unwrap();
+        std::fs::write(self.path(name), text).unwrap();
     }
 
     fn read(&self, name: &str) -> String {
-        std::fs::read_to_string(self.0.path().join(name)).unwrap_or_default()
+        std::fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
     /// `line` as a user types it, with `$PORT` set to the emulated rig's.
     fn command(&self, line: &str) -> Command {
-        let celm = Path::new(XTASK).with_file_name("celm");
-        assert!(
-            celm.exists(),
-            "run `cargo xtask test`, which builds celm too"
-        );
-        let (program, arguments) = match line.strip_prefix("cargo xtask ") {
-            Some(arguments) => (Path::new(XTASK), arguments),
-            None => (celm.as_path(), line.strip_prefix("celm").unwrap()),
+        let (mut command, arguments) = match line.strip_prefix("cargo xtask ") {
+            Some(arguments) => {
+                // Otherwise the task would install them.
+                celm_harness::require(&celm_harness::Tool::EMULATION).unwrap();
+                let mut xtask = Command::new(XTASK);
+                let path = std::env::var("PATH").unwrap();
+                xtask.env("PATH", format!("{}:{path}", self.path("bin").display()));
+                (xtask, arguments)
+            }
+            None => {
+                let mut celm = Command::new(self.path("bin/celm"));
+                celm.env_clear().env("PATH", self.path("bin"));
+                (celm, line.strip_prefix("celm").unwrap())
+            }
         };
-        let mut command = Command::new(program);
         command.args(
             arguments
                 .replace("$PORT", "out/emulated.port")
@@ -68,8 +97,23 @@ impl Folder {
     }
 
     fn documented(&self, line: &str) -> String {
-        assert!(GUIDE.contains(line), "the guide lacks `{line}`");
-        self.run(line)
+        self.documented_with(line, "")
+    }
+
+    /// `extra` has the flags that stand in for hardware.
+    fn documented_with(&self, line: &str, extra: &str) -> String {
+        assert!(
+            commands_of_the_steps().any(|known| known == line),
+            "the guide lacks `{line}`"
+        );
+        self.1.borrow_mut().push(line.to_owned());
+        self.run(&format!("{line} {extra}"))
+    }
+
+    fn refusal(&self, line: &str) -> String {
+        let output = self.attempt(line);
+        assert_eq!(output.status.code(), Some(2), "{line}");
+        String::from_utf8(output.stderr).unwrap()
     }
 
     fn start(&self, line: &str) -> Background {
@@ -98,6 +142,12 @@ impl Folder {
         wait_until(|| self.read(log).lines().count() > 20);
         holder
     }
+}
+
+fn commands_of_the_steps() -> impl Iterator<Item = &'static str> {
+    let steps = GUIDE[GUIDE.find("\n## 1.").unwrap()..].lines();
+    let commands = steps.filter(|line| line.starts_with("celm "));
+    commands.map(|line| line.split(['>', '#']).next().unwrap().trim_end())
 }
 
 struct Background(Child);
@@ -140,34 +190,57 @@ fn rms_error(log: &str, ticks: usize) -> f64 {
     (squares.sum::<f64>() / (3 * ticks) as f64).sqrt()
 }
 
+/// Runs `flash` with a folder as the NUCLEO's drive, and returns the image that it was given.
+fn on_a_drive(folder: &Folder, flash: impl FnOnce(&str)) -> Vec<u8> {
+    std::fs::create_dir(folder.path("drive")).unwrap();
+    folder.write("drive/DETAILS.TXT", "");
+    let (file, taken) = (folder.path("drive/celm.bin"), folder.path("taken.bin"));
+    let st_link = std::thread::spawn(move || {
+        wait_until(|| file.exists());
+        std::fs::rename(file, taken).unwrap();
+    });
+    flash("--drive drive");
+    st_link.join().unwrap();
+    std::fs::read(folder.path("taken.bin")).unwrap()
+}
+
 #[test]
 fn from_no_model_to_tracking_with_only_documented_commands() {
+    assert!(!GUIDE.contains("cargo xtask") && GUIDE.contains("\ncelm emulate "));
     let folder = Folder::new();
-    let emulator = folder.emulate("cargo xtask emulate --rig rig.toml --lockstep");
+    let image = on_a_drive(&folder, |drive| {
+        let printed =
+            folder.documented_with("celm flash --board nucleo-f446re --rig rig.toml", drive);
+        assert!(printed.starts_with("Flashed"), "{printed}");
+    });
+    assert!(image.len() > 0x18000 && image[0xC000..].starts_with(b"CRIG"));
+
+    let _emulator = folder.emulate("celm emulate --lockstep");
+    let status = folder.documented("celm device --port $PORT status");
+    assert!(status.contains("manual pressure only"));
+    let calibrate = "celm device --port $PORT calibrate l1 0.16 0.30 --rig rig.toml";
+    folder.documented_with(calibrate, "--readings 819 2730");
     assert!(
         folder
-            .documented("celm device --port $PORT status")
-            .contains("manual pressure only")
+            .read("rig.toml")
+            .contains("[[819.0, 0.16], [2730.0, 0.3]]    # two points")
     );
+    folder.documented("celm device --port $PORT upload --rig rig.toml");
     folder.documented("celm device --port $PORT pressure 200 400 200 --for 3");
     assert_eq!(
+        folder.documented("celm device --port $PORT reset"),
+        "disabled\n"
+    );
+    assert!(
         folder
-            .attempt("celm device --port $PORT move 0.24 0.24 0.24")
-            .status
-            .code(),
-        Some(2)
+            .refusal("celm device --port $PORT move 0.24 0.24 0.24")
+            .contains("upload MODEL")
     );
     folder.documented("celm device --port $PORT collect --out data.csv");
     assert_eq!(folder.read("data.csv").lines().count(), 1 + 625);
-    drop(emulator);
 
     folder.documented("celm train data.toml");
-    assert!(
-        folder
-            .documented("celm verify out/model.celm")
-            .contains("proved")
-    );
-    let _emulator = folder.emulate("cargo xtask emulate out/model.celm --rig rig.toml --lockstep");
+    folder.documented("celm device --port $PORT upload out/model.celm");
     let inspected: Value =
         serde_json::from_str(&folder.run("celm inspect out/model.celm --json")).unwrap();
     assert!(inspected["hash"].is_string() && folder.status()["model_hash"] == inspected["hash"]);
@@ -191,10 +264,67 @@ fn from_no_model_to_tracking_with_only_documented_commands() {
     );
     folder.documented("celm device --port $PORT tune --rig rig.toml --lead 0.3,0.7,1.2");
     assert!(folder.read("rig.toml").contains("\nlead = 0.7 "));
+    folder.write(
+        "rig.toml",
+        &folder.read("rig.toml").replace("kp = 2 ", "kp = 0.1 "),
+    );
+    folder.documented("celm device --port $PORT tune --rig rig.toml");
+    // The board has just restarted, so it has what it stored.
+    let (status, tuned) = (
+        folder.status(),
+        RigFile::parse(&folder.read("rig.toml")).unwrap(),
+    );
+    assert!(status["seconds"].as_f64() < Some(1.0) && status["model_hash"] == inspected["hash"]);
+    let stored: Gains = serde_json::from_value(status["gains"].clone()).unwrap();
+    assert!(
+        stored == tuned.rig().gains && stored.kp != 2.0,
+        "{stored:?}"
+    );
     assert_eq!(
         folder.documented("celm device --port $PORT stop"),
         "disabled\n"
     );
+    for line in commands_of_the_steps() {
+        assert!(
+            folder.1.borrow().iter().any(|run| run == line),
+            "`{line}` was not tried"
+        );
+    }
+}
+
+#[test]
+fn calibrating_asks_twice_and_notices_a_sensor_that_has_not_moved() {
+    let folder = Folder::new();
+    let (_emulator, before) = (folder.emulate("celm emulate"), folder.read("rig.toml"));
+    let mut command =
+        folder.command("celm device --port $PORT calibrate l2 0.16 0.3 --rig rig.toml");
+    let mut asking = command
+        .stdin(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    asking.stdin.take().unwrap().write_all(b"\n\n").unwrap();
+    let said = String::from_utf8(asking.wait_with_output().unwrap().stderr).unwrap();
+    assert!(
+        said.contains("hold l2 at 0.3,") && said.contains("differ by less"),
+        "{said}"
+    );
+    assert_eq!(folder.read("rig.toml"), before);
+}
+
+#[test]
+fn an_emulator_takes_no_port_that_is_in_use_and_removes_its_own() {
+    let folder = Folder::new();
+    let mut emulator = folder.emulate("celm emulate");
+    assert!(folder.refusal("celm emulate").contains("in use"));
+    assert!(
+        folder
+            .refusal("celm emulate --port rig.toml")
+            .contains("rig.toml")
+    );
+    assert!(folder.read("rig.toml").contains("[gains]"));
+    assert_eq!(emulator.interrupt(), Some(0));
+    assert!(folder.path("out/emulated.port").read_link().is_err());
 }
 
 #[test]
@@ -207,7 +337,7 @@ fn ctrl_c_disables_a_killed_host_trips_and_reset_clears_it() {
             .read("rig.toml")
             .replace("host_timeout = 1", "host_timeout = 3"),
     );
-    let _emulator = folder.emulate("cargo xtask emulate --rig rig.toml");
+    let _emulator = folder.emulate("celm emulate --rig rig.toml");
     assert_eq!(folder.hold("first.csv").interrupt(), Some(0));
     assert_eq!(folder.status()["state"], "disabled");
 
@@ -224,56 +354,77 @@ fn ctrl_c_disables_a_killed_host_trips_and_reset_clears_it() {
 }
 
 #[test]
-fn a_trip_ends_a_command_with_its_cause() {
-    let folder = Folder::new();
-    let _emulator = folder.emulate("cargo xtask emulate --lockstep --fault emergency-stop --at 2");
-    let output = folder.attempt("celm device --port $PORT pressure 300,300,300 --for 9");
-    assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("emergency stop"));
-    assert_eq!(
-        folder
-            .attempt("celm device --port $PORT reset")
-            .status
-            .code(),
-        Some(1)
-    );
+fn a_trip_ends_a_command_with_its_cause_in_either_emulator() {
+    for program in ["celm", "cargo xtask"] {
+        let folder = Folder::new();
+        let _emulator = folder.emulate(&format!(
+            "{program} emulate --lockstep --fault emergency-stop --at 2"
+        ));
+        let output = folder.attempt("celm device --port $PORT pressure 300,300,300 --for 9");
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("emergency stop"));
+        let reset = folder.attempt("celm device --port $PORT reset");
+        assert_eq!(reset.status.code(), Some(1));
+    }
 }
 
 #[test]
 fn flash_hands_probe_rs_the_firmware_and_the_sector_but_never_a_bad_model() {
     let folder = Folder::new();
-    folder.write("probe-rs", "#!/bin/sh\necho \"$@\" >> calls\n");
-    let executable = std::fs::Permissions::from_mode(0o755);
-    std::fs::set_permissions(folder.0.path().join("probe-rs"), executable).unwrap();
-    let path = format!(
-        "{}:{}",
-        folder.0.path().display(),
-        std::env::var("PATH").unwrap()
+    assert!(
+        folder
+            .refusal("celm flash --board stm32f405")
+            .contains("cargo install probe-rs-tools")
     );
-    let flash = |line: &str| folder.command(line).env("PATH", &path).output().unwrap();
-
+    folder.install_probe_rs();
     folder.run("celm");
     folder.write(
         "other.toml",
         &folder.read("rig.toml").replace("\"mbar\"", "\"kPa\""),
     );
-    let refused = flash("cargo xtask flash out/model.celm --rig other.toml --board stm32f405");
-    assert!(!refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("kPa"));
+    for program in ["celm", "cargo xtask"] {
+        let refused = folder.attempt(&format!(
+            "{program} flash out/model.celm --rig other.toml --board stm32f405"
+        ));
+        assert!(
+            !refused.status.success() && String::from_utf8_lossy(&refused.stderr).contains("kPa")
+        );
+    }
+    assert!(
+        folder
+            .refusal("celm flash out/model.celm --board stm32f405")
+            .contains("--rig")
+    );
     assert_eq!(folder.read("calls"), "");
 
-    let line = "cargo xtask flash out/model.celm --rig rig.toml --board nucleo-f446re";
-    assert!(GUIDE.contains(line) && flash(line).status.success());
-    let calls = folder.read("calls");
-    let [_version, firmware, sector, reset] = calls.lines().collect::<Vec<_>>()[..] else {
-        panic!("{calls}");
+    let bytes = |name| std::fs::read(folder.path(name)).unwrap();
+    // The address of each download, and all their bytes.
+    let flash = |line: &str| {
+        folder.write("calls", "");
+        folder.write("downloads", "");
+        folder.run(line);
+        let calls = folder.read("calls");
+        assert!(calls.ends_with("\nreset --chip STM32F405RGTx\n"), "{calls}");
+        let addresses = calls
+            .split("--base-address ")
+            .skip(1)
+            .map(|rest| &rest[..10]);
+        (addresses.collect::<Vec<_>>().join(" "), bytes("downloads"))
     };
-    assert!(firmware.starts_with("download") && firmware.ends_with("/nucleo-f446re"));
-    assert_eq!(reset, "reset --chip STM32F446RETx");
-    let (options, file) = sector.split_once(" --chip STM32F446RETx ").unwrap();
-    assert!(options.ends_with("--base-address 0x0800c000"));
-    let (image, model) = (
-        std::fs::read(file).unwrap(),
-        std::fs::read(folder.0.path().join("out/model.celm")).unwrap(),
+    let all = "flash out/model.celm --rig rig.toml --board stm32f405";
+    folder.run(&format!("celm {all} --out image.bin"));
+    let (image, model) = (bytes("image.bin"), bytes("out/model.celm"));
+    let (second_slot, first_slot) = image[0x8000..0x10000].split_at(0x4000);
+    assert!(first_slot.windows(model.len()).any(|bytes| bytes == model));
+    assert!(second_slot.iter().all(|&byte| byte == 0xFF));
+    assert!(flash(&format!("celm {all}")) == ("0x08000000".into(), image.clone()));
+
+    let around_the_slots = [&image[..0x8000], &image[0x10000..]].concat();
+    assert!(
+        flash("celm flash --board stm32f405") == ("0x08000000 0x08010000".into(), around_the_slots)
     );
-    assert!(image.len() == 16 * 1024 && image.windows(model.len()).any(|bytes| bytes == model));
+
+    let (addresses, elf_and_sector) = flash(&format!("cargo xtask {all}"));
+    assert_eq!(addresses, "0x0800c000");
+    assert!(elf_and_sector.starts_with(b"\x7fELF") && elf_and_sector.ends_with(first_slot));
 }

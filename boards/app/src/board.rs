@@ -3,11 +3,15 @@
 use crate::Controller;
 use crate::hal::adc::Adc;
 use crate::hal::adc::config::{AdcConfig, SampleTime};
-use crate::hal::gpio::{Analog, PA0, PA1, PA4};
+use crate::hal::gpio::{Analog, PA0, PA1, PA4, PC0, PC1};
 use crate::hal::{pac::ADC1, rcc::Rcc};
 use cortex_m::peripheral::SYST;
 use elm_embedded::control::Sensors;
 use elm_embedded::link::CHANNELS;
+use elm_embedded::rig::MAX_MEASURED;
+
+/// The longest sampling time suits a potentiometer with no buffer.
+const SAMPLING: SampleTime = SampleTime::Cycles_480;
 
 /// Where readings and time come from.
 pub trait Board: Sensors<CHANNELS> {
@@ -29,16 +33,18 @@ pub trait Board: Sensors<CHANNELS> {
     fn idle(&mut self, _host_is_waiting: bool) {}
 }
 
-/// The converter, and the pins of the length sensors.
+/// The converter, and the pins of the sensors.
 pub struct AnalogInputs {
     pub(crate) adc: ADC1,
     pub(crate) pins: (PA0<Analog>, PA1<Analog>, PA4<Analog>),
+    pub(crate) measured_pins: (PC1<Analog>, PC0<Analog>),
 }
 
 /// A real board: readings are 12-bit ADC counts, and time is SysTick's.
 pub struct Hardware {
     adc: Adc<ADC1>,
     pins: (PA0<Analog>, PA1<Analog>, PA4<Analog>),
+    measured_pins: (PC1<Analog>, PC0<Analog>),
 }
 
 impl Board for Hardware {
@@ -50,6 +56,7 @@ impl Board for Hardware {
         Self {
             adc,
             pins: inputs.pins,
+            measured_pins: inputs.measured_pins,
         }
     }
 }
@@ -57,12 +64,17 @@ impl Board for Hardware {
 impl Sensors<CHANNELS> for Hardware {
     /// A converter that never finishes stalls the loop, which is a missed deadline.
     fn read(&mut self) -> Option<[f32; CHANNELS]> {
-        // The longest sampling time suits a potentiometer with no buffer.
-        const SAMPLING: SampleTime = SampleTime::Cycles_480;
         Some([
             self.adc.convert(&self.pins.0, SAMPLING).into(),
             self.adc.convert(&self.pins.1, SAMPLING).into(),
             self.adc.convert(&self.pins.2, SAMPLING).into(),
+        ])
+    }
+
+    fn read_measured(&mut self) -> Option<[f32; MAX_MEASURED]> {
+        Some([
+            self.adc.convert(&self.measured_pins.0, SAMPLING).into(),
+            self.adc.convert(&self.measured_pins.1, SAMPLING).into(),
         ])
     }
 }

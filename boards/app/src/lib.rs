@@ -5,46 +5,58 @@
 //! | PA6, PA7, PB0 | PWM to the regulators, from TIM3 |
 //! | PB5 | Enable: high holds the dump valve shut |
 //! | PA0, PA1, PA4 | Length sensors, to ADC1 |
+//! | PC1, PC0 | Sensors of the measured inputs, to ADC1 |
 //! | PA10 | Emergency stop: a normally closed contact to ground |
 //! | PA2, PA3 | The link: USART2's TX and RX |
 #![no_std]
 
 mod board;
+mod clocks;
 pub mod serial;
 mod settings;
+mod watchdog;
 
 pub use board::{AnalogInputs, Board, Hardware};
+pub use clocks::Clock;
 pub use tick::{Controller, clock, hal, safety};
 
 use elm_embedded::control::{State, Trip};
-use elm_embedded::link::Server;
+use elm_embedded::link::{Firmware, Upload, Uploader};
+use elm_embedded::rig::UploadError;
+use hal::pac;
 use hal::prelude::*;
-use hal::watchdog::IndependentWatchdog;
-use hal::{pac, rcc};
-use tick::{Valves, control_tick};
+use settings::Slots;
+use tick::{NEURONS, Valves, control_tick, crash};
+use watchdog::{Period, Watchdog};
 
-/// Ten ticks. The tick interrupt deals with a stalled loop sooner, unless it is blocked too.
-const WATCHDOG_MS: u32 = 100;
 /// With no rig every duty stays zero, so any frequency will do.
 const FALLBACK_PWM_HZ: u32 = 1000;
 
-/// Runs the controller for ever. `RccExt::constrain` leaves the clocks at the internal 16 MHz.
-pub fn run<Place: Board>(set_clocks: impl FnOnce(pac::RCC) -> rcc::Rcc) -> ! {
+/// Runs the controller for ever.
+pub fn run<Place: Board>(source: Clock) -> ! {
     let (Some(chip), Some(core)) = (pac::Peripherals::take(), cortex_m::Peripherals::take()) else {
         defmt::panic!("the peripherals are taken");
     };
-    let watchdog_reset = chip.RCC.csr().read().wdgrstf().bit_is_set();
+    let mut watchdog = Watchdog::start(chip.IWDG);
+    let mut firmware = Firmware::new(settings::sha256);
+    firmware.watchdog_reset = chip.RCC.csr().read().wdgrstf().bit_is_set();
     chip.RCC.csr().modify(|_, flags| flags.rmvf().set_bit());
-    let mut rcc = set_clocks(chip.RCC);
+    let mut rcc = chip.RCC.constrain();
     let (port_a, port_b) = (chip.GPIOA.split(&mut rcc), chip.GPIOB.split(&mut rcc));
     let enable = safety::Enable::new(port_b.pb5);
     let emergency_stop = port_a.pa10.into_pull_up_input();
 
-    let mut controller = Controller::default();
-    let (info, record) = settings::load(&mut controller, Place::SIMULATED, watchdog_reset);
-    let mut server = Server::new(info, record);
+    firmware.simulated = Place::SIMULATED;
+    firmware.health.takes_uploads = !Place::SIMULATED;
+    firmware.health.external_clock = clocks::select(source, &rcc);
+    firmware.health.crash = crash::take();
 
-    let pwm_hz = info
+    let (mut slots, mut uploader) = (Slots(chip.FLASH), Uploader::<NEURONS>::default());
+    let mut controller = Controller::default();
+    let mut server = slots.boot(firmware, &mut controller);
+
+    let pwm_hz = server
+        .info()
         .rig
         .map_or(FALLBACK_PWM_HZ, |()| controller.rig().pwm_hz);
     let (_timer, (first, second, third, _)) = chip.TIM3.pwm_hz(pwm_hz.Hz(), &mut rcc);
@@ -60,6 +72,7 @@ pub fn run<Place: Board>(set_clocks: impl FnOnce(pac::RCC) -> rcc::Rcc) -> ! {
     let mut valves = defmt::unwrap!(Valves::new(regulators, enable));
 
     let mut port = serial::Port::new(chip.USART2, port_a.pa2, port_a.pa3, &mut rcc);
+    let port_c = chip.GPIOC.split(&mut rcc);
     let inputs = AnalogInputs {
         adc: chip.ADC1,
         pins: (
@@ -67,9 +80,9 @@ pub fn run<Place: Board>(set_clocks: impl FnOnce(pac::RCC) -> rcc::Rcc) -> ! {
             port_a.pa1.into_analog(),
             port_a.pa4.into_analog(),
         ),
+        measured_pins: (port_c.pc1.into_analog(), port_c.pc0.into_analog()),
     };
-    let mut watchdog = IndependentWatchdog::new(chip.IWDG);
-    watchdog.start(WATCHDOG_MS.millis());
+    watchdog.set(Period::Running);
     let mut board = Place::start(inputs, core.SYST, &mut rcc);
 
     let mut logged = State::Disabled;
@@ -86,8 +99,20 @@ pub fn run<Place: Board>(set_clocks: impl FnOnce(pac::RCC) -> rcc::Rcc) -> ! {
             board.after_tick(&mut controller);
             server.after_tick(&controller, |reply| port.send(reply));
         } else if let Some(byte) = serial::next_byte() {
-            if let Some(reply) = server.receive(byte, &mut controller) {
+            let store = |step: &Upload| {
+                // QEMU's flash cannot be written.
+                if Place::SIMULATED {
+                    return Err(UploadError::NoSlots);
+                }
+                without_ticks(&mut watchdog, || uploader.step(&mut slots, step))
+            };
+            if let Some(reply) = server.receive_storing(byte, &mut controller, store) {
                 port.send(&reply);
+            }
+            if uploader.has_switched() {
+                watchdog.set(Period::Patient);
+                port.flush();
+                cortex_m::peripheral::SCB::sys_reset();
             }
         } else {
             board.idle(server.is_waiting());
@@ -98,4 +123,15 @@ pub fn run<Place: Board>(set_clocks: impl FnOnce(pac::RCC) -> rcc::Rcc) -> ! {
             defmt::info!("state: {}", logged);
         }
     }
+}
+
+/// The core stalls while its flash is erased or written. With safe valves, no deadline applies.
+fn without_ticks<Outcome>(watchdog: &mut Watchdog, work: impl FnOnce() -> Outcome) -> Outcome {
+    // A stop that came since the last tick has not reached the pins yet.
+    safety::make_safe();
+    watchdog.set(Period::Patient);
+    let outcome = work();
+    watchdog.set(Period::Running);
+    clock::finish();
+    outcome
 }

@@ -79,6 +79,13 @@ impl Port {
         }
     }
 
+    /// Returns when the last queued bit has left the pin.
+    pub(crate) fn flush(&mut self) {
+        while !self.outgoing.is_empty() || self.transmitter.flush().is_err() {
+            self.pump();
+        }
+    }
+
     /// Sends what the USART will take now.
     pub(crate) fn pump(&mut self) {
         while let Some(&byte) = self.outgoing.front()

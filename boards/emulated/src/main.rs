@@ -5,7 +5,7 @@
 
 mod memory;
 
-use app::hal::rcc::{Rcc, RccExt};
+use app::hal::rcc::Rcc;
 use app::{AnalogInputs, Board, Controller, clock, safety, serial};
 use core::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use cortex_m::peripheral::{SCB, SYST};
@@ -26,7 +26,7 @@ static STALLED: AtomicBool = AtomicBool::new(false);
 
 #[entry]
 fn main() -> ! {
-    app::run::<Emulated>(RccExt::constrain)
+    app::run::<Emulated>(app::Clock::Internal)
 }
 
 /// The wall clock sets no deadline, as QEMU may be held up at any time, except in a stall.

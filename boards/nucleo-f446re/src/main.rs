@@ -2,14 +2,12 @@
 #![no_std]
 #![no_main]
 
-use app::hal::rcc::RccExt;
 use cortex_m_rt::{entry, exception};
 use defmt_rtt as _;
 
 #[entry]
 fn main() -> ! {
-    // The internal 16 MHz needs no crystal, and is ample for a tick.
-    app::run::<app::Hardware>(RccExt::constrain)
+    app::run::<app::Hardware>(app::Clock::External8Mhz)
 }
 
 #[exception]

@@ -1,11 +1,9 @@
-//! A simulated pneumatic segment, and the terms on which the emulated board runs it.
-//!
-//! The segment's figures are plausible, not measured. `docs/control.md` states them.
+//! The terms on which the board in QEMU runs the simulated segment.
 #![no_std]
 
-mod noise;
 mod scenario;
-mod segment;
 
+pub use celm_plant::{
+    FULL_PRESSURE, Segment, pressure_at_duty, reading_at_length, settled_lengths,
+};
 pub use scenario::{Fault, SCENARIO_ADDRESS, SETTINGS_ADDRESS, STACK_PAINT, Scenario, TraceRow};
-pub use segment::{FULL_PRESSURE, Segment, pressure_at_duty, reading_at_length, settled_lengths};

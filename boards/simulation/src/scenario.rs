@@ -4,9 +4,9 @@ use elm_embedded::control::State;
 use serde::{Deserialize, Serialize};
 
 /// Where in flash the emulated board looks for the rig record and the model.
-pub const SETTINGS_ADDRESS: u32 = 0x0801_0000;
+pub const SETTINGS_ADDRESS: u32 = 0x0800_C000;
 /// Where it looks for its [`Scenario`], in postcard.
-pub const SCENARIO_ADDRESS: u32 = 0x0802_0000;
+pub const SCENARIO_ADDRESS: u32 = 0x0804_0000;
 /// The host fills the stack with this byte, so that the board can tell how much it has used.
 pub const STACK_PAINT: u8 = 0xA5;
 

@@ -2,14 +2,13 @@
 #![no_std]
 #![no_main]
 
-use app::hal::rcc::RccExt;
 use cortex_m_rt::{entry, exception};
 use defmt_rtt as _;
 
 #[entry]
 fn main() -> ! {
-    // The internal 16 MHz needs no crystal, and is ample for a tick.
-    app::run::<app::Hardware>(RccExt::constrain)
+    // Boards with this chip differ in their crystals, and some have none.
+    app::run::<app::Hardware>(app::Clock::Internal)
 }
 
 #[exception]

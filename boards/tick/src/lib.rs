@@ -4,6 +4,7 @@
 #![no_std]
 
 pub mod clock;
+pub mod crash;
 pub mod safety;
 
 pub use stm32f4xx_hal as hal;

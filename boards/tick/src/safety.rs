@@ -1,8 +1,9 @@
 //! The way to safe valves that needs nothing of the loop: for stalls, panics and faults.
 #![allow(unsafe_code, reason = "these handlers cannot borrow the loop's pins")]
 
+use crate::crash::{self, Kind};
 use crate::hal::gpio::{PB5, PinState};
-use crate::hal::pac::{GPIOB, TIM3};
+use crate::hal::pac::{GPIOB, RCC, TIM3};
 use core::convert::Infallible;
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use cortex_m::interrupt;
@@ -87,10 +88,28 @@ fn halt(last_words: impl FnOnce()) -> ! {
     }
 }
 
-/// Leaving out the message and the place saves 3 KiB of flash. A debugger's backtrace shows them.
+/// The place is kept for `celm device status`. The message would need the code that formats it.
 #[panic_handler]
-fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
-    halt(|| defmt::error!("panic"))
+fn panic(info: &core::panic::PanicInfo<'_>) -> ! {
+    halt(|| {
+        crash::note_panic(info.location());
+        defmt::error!("panic");
+    })
+}
+
+/// The address of the instruction that faulted, or 0 if its frame fell off the stack.
+fn faulting_address(frame: u32) -> u32 {
+    unsafe extern "C" {
+        static _stack_end: u8;
+        static _stack_start: u8;
+    }
+    const SAVED_COUNTER: u32 = 24;
+    let (bottom, top) = (&raw const _stack_end as u32, &raw const _stack_start as u32);
+    if !(bottom..top - SAVED_COUNTER).contains(&frame) {
+        return 0;
+    }
+    // SAFETY: the word lies within the stack, and the core aligns its frames.
+    unsafe { ((frame + SAVED_COUNTER) as *const u32).read_volatile() }
 }
 
 /// The fault may be an overflow of the stack, so this starts a new one before it calls anything.
@@ -99,7 +118,10 @@ fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
 #[unsafe(naked)]
 extern "C" fn on_hard_fault() -> ! {
     extern "C" fn halt_on_new_stack(old_stack: u32) -> ! {
-        halt(|| defmt::error!("hard fault, with its frame at {=u32:#x}", old_stack))
+        halt(|| {
+            crash::note(Kind::HardFault, faulting_address(old_stack));
+            defmt::error!("hard fault, with its frame at {=u32:#x}", old_stack);
+        })
     }
     core::arch::naked_asm!(
         "mov r0, sp",
@@ -112,5 +134,15 @@ extern "C" fn on_hard_fault() -> ! {
 
 #[exception]
 unsafe fn DefaultHandler(number: i16) {
-    halt(|| defmt::error!("unexpected interrupt {=i16}", number))
+    halt(|| {
+        // SAFETY: this only reads.
+        let clock_failed = unsafe { RCC::steal() }.cir().read().cssf().bit();
+        let kind = if clock_failed {
+            Kind::ClockFailure
+        } else {
+            Kind::Interrupt
+        };
+        crash::note(kind, number as u32);
+        defmt::error!("unexpected interrupt {=i16}", number);
+    })
 }

@@ -1,12 +1,13 @@
 //! Training data by the protocol of Neumann et al.: a grid of pressures, visited in several
 //! trials of different order, with the lengths taken at rest.
 
+use super::rig_file::takes_logarithm;
 use super::session::{Ending, Flow, Session};
-use super::{Device, Rig, column_names, device_error};
+use super::{Device, Record, Rig, column_names, columns, device_error};
 use celm_base::error::{Error, Result};
 use celm_base::file::write_atomically;
 use elm_embedded::control::{Refusal, State, TICK_HZ};
-use elm_embedded::link::{CHANNELS, Command};
+use elm_embedded::link::{CHANNELS, Command, Sample};
 use elm_embedded::rig::Channel;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
@@ -85,8 +86,9 @@ impl Device {
         if let State::Tripped(cause) = self.status()?.state {
             return Err(self.explain(Refusal::Tripped(cause)));
         }
-        let (csv, rig) = (csv.as_ref(), self.rig());
-        let visits = plan(&rig, options)?;
+        let (csv, record) = (csv.as_ref(), self.record());
+        let (rig, measured) = (&record.rig, record.measured.len());
+        let visits = plan(rig, options)?;
         let by_default =
             |c: &Channel<'_>| REST_SHARE * (c.valid_lengths.high - c.valid_lengths.low);
         let rest: Vec<f32> = rig
@@ -96,26 +98,26 @@ impl Device {
             .collect();
         let spec = csv.with_extension("toml");
         let (mut file, mut rows) = if options.resume {
-            reopen(csv, &rig, &visits)?
+            reopen(csv, &record, &visits)?
         } else {
-            (create(csv, &spec, &rig)?, 0)
+            (create(csv, &spec, &record)?, 0)
         };
         if !spec.exists() {
             write_atomically(
                 &spec,
-                spec_text(csv, &rig, self.info().simulated).as_bytes(),
+                spec_text(csv, &record, self.info().simulated).as_bytes(),
             )?;
         }
 
-        drop(rig);
+        drop(record);
         let mut restless = 0;
         let (ending, _) = self.session(|session| {
             session.sample_every = WINDOW_TICKS;
             for (trial, pressures) in &visits[rows..] {
-                let (lengths, at_rest) = settle(session, *pressures, &rest, options.longest_wait)?;
-                let [lengths, pressures] =
-                    [&lengths, pressures].map(|row| join(&row[..rest.len()]));
-                let written = file.write_all(format!("{trial},{lengths},{pressures}\n").as_bytes());
+                let (mean, at_rest) = settle(session, *pressures, &rest, options.longest_wait)?;
+                let (lengths, pressures) = (&mean.lengths[..rest.len()], &pressures[..rest.len()]);
+                let row = join(&[lengths, &mean.measured[..measured], pressures].concat());
+                let written = file.write_all(format!("{trial},{row}\n").as_bytes());
                 written.map_err(|cause| Error::io("write", csv, &cause))?;
                 rows += 1;
                 restless += usize::from(!at_rest);
@@ -174,37 +176,42 @@ fn plan(rig: &Rig<'_>, options: &CollectOptions<'_>) -> Result<Vec<Visit>> {
     Ok(visits)
 }
 
-/// Sets the pressures, and returns the mean lengths of the last second and whether they rest.
+/// Sets the pressures, and returns the last second's mean lengths and measured inputs, and whether
+/// the lengths rest.
 fn settle(
     session: &mut Session<'_>,
     pressures: [f32; CHANNELS],
     rest_speeds: &[f32],
     longest_wait: u32,
-) -> Flow<([f32; CHANNELS], bool)> {
+) -> Flow<(Sample, bool)> {
     let (mut command, mut windows) = (Command::SetPressures(pressures), Vec::new());
     loop {
         session.send(command, WINDOW_TICKS.into())?;
         command = Command::Status;
         // A window that began before the pressures had arrived has another mean pressure.
         let samples = session.take_samples().into_iter();
-        windows.extend(
-            samples
-                .filter(|sample| sample.pressures == pressures)
-                .map(|s| s.lengths),
-        );
+        windows.extend(samples.filter(|sample| sample.pressures == pressures));
         if let [.., second_ago, middle, now] = windows[..] {
             let speeds = now
+                .lengths
                 .iter()
-                .zip(second_ago)
+                .zip(second_ago.lengths)
                 .map(|(now, then)| (now - then).abs());
             let at_rest = speeds
                 .zip(rest_speeds)
                 .all(|(speed, &limit)| speed <= limit);
             if at_rest || windows.len() as u64 >= 2 * u64::from(longest_wait) {
-                return Ok((std::array::from_fn(|i| (middle[i] + now[i]) / 2.0), at_rest));
+                let mut mean = now;
+                mean.lengths = midpoints(middle.lengths, now.lengths);
+                mean.measured = midpoints(middle.measured, now.measured);
+                return Ok((mean, at_rest));
             }
         }
     }
+}
+
+fn midpoints<const COUNT: usize>(one: [f32; COUNT], other: [f32; COUNT]) -> [f32; COUNT] {
+    std::array::from_fn(|i| (one[i] + other[i]) / 2.0)
 }
 
 fn join(values: &[f32]) -> String {
@@ -215,12 +222,11 @@ fn join(values: &[f32]) -> String {
         .join(",")
 }
 
-fn header(rig: &Rig<'_>) -> String {
-    let (lengths, pressures) = column_names(rig);
-    format!("trial,{},{}\n", lengths.join(","), pressures.join(","))
+fn header(record: &Record<'_>) -> String {
+    format!("trial,{}\n", column_names(record).concat().join(","))
 }
 
-fn create(csv: &Path, spec: &Path, rig: &Rig<'_>) -> Result<File> {
+fn create(csv: &Path, spec: &Path, record: &Record<'_>) -> Result<File> {
     if csv == spec {
         return Err(device_error("the data needs a name such as data.csv").at(csv.display()));
     }
@@ -228,7 +234,7 @@ fn create(csv: &Path, spec: &Path, rig: &Rig<'_>) -> Result<File> {
         let message = "this file exists\nhelp: choose another name, or go on with --resume";
         return Err(device_error(message).at(path.display()));
     }
-    write_atomically(csv, header(rig).as_bytes())?;
+    write_atomically(csv, header(record).as_bytes())?;
     File::options()
         .append(true)
         .open(csv)
@@ -236,16 +242,16 @@ fn create(csv: &Path, spec: &Path, rig: &Rig<'_>) -> Result<File> {
 }
 
 /// Opens `csv` after its last whole row, and counts its rows.
-fn reopen(csv: &Path, rig: &Rig<'_>, visits: &[Visit]) -> Result<(File, usize)> {
+fn reopen(csv: &Path, record: &Record<'_>, visits: &[Visit]) -> Result<(File, usize)> {
     let text = std::fs::read_to_string(csv).map_err(|cause| Error::io("read", csv, &cause))?;
     let whole = &text[..text.rfind('\n').map_or(0, |end| end + 1)];
     let is_planned = |(index, row): (usize, &str)| {
         visits.get(index).is_some_and(|(trial, pressures)| {
-            let pressures = join(&pressures[..rig.channels.len()]);
+            let pressures = join(&pressures[..record.rig.channels.len()]);
             row.starts_with(&format!("{trial},")) && row.ends_with(&format!(",{pressures}"))
         })
     };
-    let rows = whole.strip_prefix(&header(rig));
+    let rows = whole.strip_prefix(&header(record));
     let Some(rows) = rows.filter(|rows| rows.lines().enumerate().all(is_planned)) else {
         let message = "this was not collected with the same rig, levels and seed";
         return Err(device_error(message).at(csv.display()));
@@ -258,7 +264,7 @@ fn reopen(csv: &Path, rig: &Rig<'_>, visits: &[Visit]) -> Result<(File, usize)> 
     ))
 }
 
-fn spec_text(csv: &Path, rig: &Rig<'_>, simulated: bool) -> String {
+fn spec_text(csv: &Path, record: &Record<'_>, simulated: bool) -> String {
     let quoted = |text: &str| toml_edit::Value::from(text).to_string();
     let list = |names: &[&str]| {
         names
@@ -267,9 +273,9 @@ fn spec_text(csv: &Path, rig: &Rig<'_>, simulated: bool) -> String {
             .collect::<Vec<_>>()
             .join(", ")
     };
-    let (lengths, pressures) = column_names(rig);
+    let ([inputs, outputs], rig) = (column_names(record), &record.rig);
     let mut text = format!(
-        "# The inverse model of {}: from lengths to the pressures that hold them.\n\
+        "# The inverse model of {}: from what it controls to the commands that hold it.\n\
          data = {}\ninputs = [{}]\noutputs = [{}]\ngroup = \"trial\"\n\n\
          # The rig requires these. Stronger ones will do too.\nconstraints = [\n",
         if simulated {
@@ -278,17 +284,25 @@ fn spec_text(csv: &Path, rig: &Rig<'_>, simulated: bool) -> String {
             "a rig"
         },
         quoted(&csv.file_name().unwrap_or_default().to_string_lossy()),
-        list(&lengths),
-        list(&pressures),
+        list(&inputs),
+        list(&outputs),
     );
     for constraint in &rig.constraints {
         let _ = writeln!(text, "    {},", quoted(constraint));
     }
     text.push_str("]\n\n[units]\n");
-    for (names, unit) in [(lengths, rig.length_unit), (pressures, rig.pressure_unit)] {
-        for name in names {
-            let _ = writeln!(text, "{} = {}", toml_edit::Key::new(name), quoted(unit));
-        }
+    for (name, unit) in columns(record).concat() {
+        let _ = writeln!(text, "{} = {}", toml_edit::Key::new(name), quoted(unit));
+    }
+    let mut logged = [inputs, outputs].concat();
+    logged.retain(|name| {
+        rig.constraints
+            .iter()
+            .any(|text| takes_logarithm(text, name))
+    });
+    for (index, name) in logged.into_iter().enumerate() {
+        let heading = if index == 0 { "\n[scale]\n" } else { "" };
+        let _ = writeln!(text, "{heading}{} = \"log\"", toml_edit::Key::new(name));
     }
     text
 }

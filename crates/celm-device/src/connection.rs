@@ -49,6 +49,14 @@ impl Connection {
         wait: u16,
         sample_every: u8,
     ) -> Result<Reply> {
+        match self.offer(command, wait, sample_every)? {
+            Reply::NotUnderstood => Err(self.mismatch("a request was not understood")),
+            reply => Ok(reply),
+        }
+    }
+
+    /// As [`Self::exchange`], for a command that older firmware may not understand.
+    pub(super) fn offer(&mut self, command: Command, wait: u16, sample_every: u8) -> Result<Reply> {
         self.sequence = self.sequence.wrapping_add(1);
         let waiting = Duration::from_secs(wait.into()) / TICK_HZ;
         let give_up = Instant::now() + waiting + self.patience;
@@ -65,6 +73,29 @@ impl Connection {
         }
     }
 
+    /// Sends a command that all firmware knows, and drops whatever comes before its reply.
+    pub(super) fn skip_to_reply(&mut self, command: Command) -> Result<()> {
+        let give_up = Instant::now() + self.patience;
+        while self.offer(command, 0, 0)? == Reply::NotUnderstood {
+            if Instant::now() > give_up {
+                return Err(self.mismatch("a request was not understood"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the rig record or the model file, with the `command` for each offset.
+    pub(super) fn read_all(&mut self, command: fn(u16) -> Command) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        while bytes.len() < link::SLOT_BYTES {
+            match self.exchange(command(bytes.len() as u16), 0, 0)? {
+                Reply::Record(_, chunk) if !chunk.is_empty() => bytes.extend(chunk),
+                _ => break,
+            }
+        }
+        Ok(bytes)
+    }
+
     /// Sends Stop until a reply shows safe valves, though another host may be reading the line.
     pub(super) fn stop(&mut self) -> Result<Status> {
         let (give_up, mut pause) = (Instant::now() + self.patience, Duration::ZERO);
@@ -77,6 +108,7 @@ impl Connection {
                 {
                     return Ok(status);
                 }
+                Some(Reply::NotUnderstood) => return Err(self.mismatch("Stop was not understood")),
                 // The controller took it for a repeat of the other host's request.
                 Some(_) => self.sequence = self.sequence.wrapping_add(1),
                 // Two readers tear each other's replies. Left alone, the other sees the stop and ends.
@@ -108,9 +140,11 @@ impl Connection {
             while let Some(byte) = self.unread.pop_front() {
                 match self.decoder.push(byte) {
                     Some(Ok(Reply::Sample(sample))) => self.samples.push(sample),
-                    Some(Ok(Reply::NotUnderstood)) => {
-                        return Err(self.mismatch("a request was not understood"));
+                    Some(Ok(Reply::MeasuredSample(mut sample, measured))) => {
+                        sample.measured = measured;
+                        self.samples.push(sample);
                     }
+                    Some(Ok(reply @ Reply::NotUnderstood)) => return Ok(Some(reply)),
                     Some(Ok(reply)) if sequence_of(&reply) == Some(self.sequence) => {
                         return Ok(Some(reply));
                     }
@@ -133,8 +167,12 @@ impl Connection {
 
     pub(super) fn mismatch(&self, cause: impl std::fmt::Display) -> Error {
         self.error(format!(
-            "{cause}\nhelp: flash the firmware of this release of celm"
+            "{cause}\nhelp: `celm flash` puts the firmware of this release on the board"
         ))
+    }
+
+    pub(super) fn wrong_reply(&self) -> Error {
+        self.mismatch("the reply is of the wrong kind")
     }
 
     fn silence(&self, cause: &str) -> Error {
@@ -154,7 +192,7 @@ impl Connection {
     }
 }
 
-fn is_transient(cause: &io::Error) -> bool {
+pub(super) fn is_transient(cause: &io::Error) -> bool {
     matches!(
         cause.kind(),
         ErrorKind::TimedOut | ErrorKind::WouldBlock | ErrorKind::Interrupted
@@ -166,6 +204,8 @@ fn sequence_of(reply: &Reply) -> Option<u16> {
         Reply::Status(sequence, _)
         | Reply::Refused(sequence, _)
         | Reply::Info(sequence, ..)
+        | Reply::Health(sequence, _)
+        | Reply::Measurements(sequence, _)
         | Reply::Record(sequence, _) => Some(sequence),
         _ => None,
     }

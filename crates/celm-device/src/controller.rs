@@ -1,22 +1,18 @@
 //! A running controller, and the commands that take one exchange.
 
-use super::connection::{Connection, READ_TIMEOUT};
-use super::{Rig, SECTOR_BYTES, device_error};
+use super::connection::Connection;
+use super::port::{self, PATIENCE, StopRequest};
+use super::{Record, Rig, device_error};
 use celm_base::error::{Error, Result};
 use elm_embedded::LoadError;
-use elm_embedded::control::Refusal;
-use elm_embedded::link::{BAUD_RATE, Command, Info, Reply, Status};
-use elm_embedded::rig::{Gains, ModelError};
+use elm_embedded::control::{Measurements, Refusal};
+use elm_embedded::link::{Command, Health, Info, Reply, Status};
+use elm_embedded::rig::{Gains, Measured, ModelError, UploadError};
 use std::io::{Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
-
-/// An installed `celm` comes without `cargo xtask`.
-const XTASK: &str = "run it in a clone of celm's source repository";
-
-const PATIENCE: Duration = Duration::from_secs(5);
 
 /// A running controller, real or emulated.
 ///
@@ -25,7 +21,9 @@ pub struct Device {
     pub(super) connection: Connection,
     info: Info,
     gains: Gains,
-    record: Vec<u8>,
+    /// The rig record as it is stored.
+    pub(super) stored: Vec<u8>,
+    pub(super) stop_request: Option<StopRequest>,
     pub(super) interrupted: Arc<AtomicBool>,
 }
 
@@ -36,18 +34,29 @@ impl Device {
     /// If the port cannot be opened, or no controller answers within five seconds.
     pub fn open(port: impl AsRef<Path>) -> Result<Self> {
         let port = port.as_ref();
-        Self::over(open_port(port)?, &port.display().to_string(), PATIENCE)
+        let line = port::open(port)?;
+        let stop_request = StopRequest::new(port);
+        // One that was left behind was meant for an earlier holder of the port.
+        stop_request.withdraw();
+        let mut device = Self::over(line, &port.display().to_string(), PATIENCE)?;
+        device.stop_request = Some(stop_request);
+        Ok(device)
     }
 
     /// Disables the valves of the controller on a port that another program may be using.
     ///
     /// Stop is the first thing that is sent, and it is repeated until the controller confirms it.
+    /// Where only one program can have a port open, as on Windows, that program is asked to stop.
     ///
     /// # Errors
     /// If the port cannot be opened, or no confirmation comes within five seconds.
     pub fn stop_at(port: impl AsRef<Path>) -> Result<Status> {
         let port = port.as_ref();
-        Self::stop_over(open_port(port)?, &port.display().to_string(), PATIENCE)
+        Self::stop_over(
+            port::open_to_stop(port)?,
+            &port.display().to_string(),
+            PATIENCE,
+        )
     }
 
     /// As [`Self::stop_at`], over a stream such as [`Self::over`] takes.
@@ -72,26 +81,21 @@ impl Device {
         patience: Duration,
     ) -> Result<Self> {
         let mut connection = Connection::new(Box::new(stream), name, patience);
-        let Reply::Info(_, info, gains) = connection.exchange(Command::Info, 0, 0)? else {
-            return Err(connection.mismatch("the reply is of the wrong kind"));
-        };
-        let mut record = Vec::new();
-        while record.len() < SECTOR_BYTES {
-            match connection.exchange(Command::ReadRecord(record.len() as u16), 0, 0)? {
-                Reply::Record(_, chunk) if !chunk.is_empty() => record.extend(chunk),
-                _ => break,
-            }
-        }
-        if let (Ok(()), Err(cause)) = (info.rig, Rig::decode(&record)) {
-            return Err(connection.mismatch(cause));
-        }
+        let (info, gains, stored) = greet(&mut connection)?;
         Ok(Self {
             connection,
             info,
             gains,
-            record,
+            stored,
+            stop_request: None,
             interrupted: Arc::default(),
         })
+    }
+
+    /// Learns anew what the board has, once it has restarted.
+    pub(super) fn reconnect(&mut self) -> Result<()> {
+        (self.info, self.gains, self.stored) = greet(&mut self.connection)?;
+        Ok(())
     }
 
     /// What the firmware found at boot.
@@ -112,7 +116,48 @@ impl Device {
     pub fn rig(&self) -> Rig<'_> {
         Rig {
             gains: self.gains,
-            ..Rig::decode(&self.record).unwrap_or_default().0
+            ..self.record().rig
+        }
+    }
+
+    /// The inputs that its rig measures but does not control.
+    #[must_use]
+    pub fn measured(&self) -> Vec<Measured<'_>> {
+        self.record().measured.to_vec()
+    }
+
+    /// With the gains that are stored.
+    pub(super) fn record(&self) -> Record<'_> {
+        Record::decode(&self.stored).unwrap_or_default().0
+    }
+
+    /// The readings and the values of the measured inputs, at the latest tick.
+    ///
+    /// # Errors
+    /// If the link fails.
+    pub fn measurements(&mut self) -> Result<Measurements> {
+        if self.measured().is_empty() {
+            return Ok(Measurements::default());
+        }
+        match self.connection.exchange(Command::Measurements, 0, 0)? {
+            Reply::Measurements(_, measurements) => Ok(measurements),
+            _ => Err(self.connection.wrong_reply()),
+        }
+    }
+
+    /// How the board runs, and why it last restarted. Firmware too old to say gives the default.
+    ///
+    /// # Errors
+    /// If the link fails.
+    pub fn health(&mut self) -> Result<Health> {
+        match self.connection.offer(Command::Health, 0, 0)? {
+            Reply::Health(_, health) => Ok(health),
+            Reply::NotUnderstood => {
+                // That reply has no number. Any repeat of it comes before the answer to this.
+                self.connection.skip_to_reply(Command::Info)?;
+                Ok(Health::default())
+            }
+            _ => Err(self.connection.wrong_reply()),
         }
     }
 
@@ -156,7 +201,7 @@ impl Device {
         Ok(())
     }
 
-    fn send(&mut self, command: Command, wait: u16, sample_every: u8) -> Result<Status> {
+    pub(super) fn send(&mut self, command: Command, wait: u16, sample_every: u8) -> Result<Status> {
         let outcome = self.try_send(command, wait, sample_every)?;
         outcome.map_err(|refusal| self.explain(refusal))
     }
@@ -170,26 +215,27 @@ impl Device {
         match self.connection.exchange(command, wait, sample_every)? {
             Reply::Status(_, status) => Ok(Ok(status)),
             Reply::Refused(_, refusal) => Ok(Err(refusal)),
-            _ => Err(self.connection.mismatch("the reply is of the wrong kind")),
+            _ => Err(self.connection.wrong_reply()),
         }
     }
 
     pub(super) fn explain(&self, refusal: Refusal) -> Error {
         device_error(match (refusal, self.info.rig, self.info.model) {
             (Refusal::NoRig, Err(cause), _) => {
-                format!("{cause}\nhelp: `cargo xtask flash --rig RIG` writes one; {XTASK}")
+                format!("{cause}\nhelp: `celm device upload --rig RIG` stores one")
             }
             (Refusal::NoModel, _, Err(cause)) => {
                 let why = match cause {
                     ModelError::Load(LoadError::Erased) => String::new(),
                     cause => format!("; it refused one: {cause}"),
                 };
-                format!(
-                    "{refusal}{why}\nhelp: `cargo xtask flash MODEL --rig RIG` loads one; {XTASK}"
-                )
+                format!("{refusal}{why}\nhelp: `celm device upload MODEL` stores one")
             }
             (Refusal::Tripped(_), ..) => {
                 format!("{refusal}\nhelp: remove the cause, then run `celm device reset`")
+            }
+            (Refusal::Upload(UploadError::Driving), ..) => {
+                format!("{refusal}\nhelp: run `celm device stop` first")
             }
             _ => refusal.to_string(),
         })
@@ -205,12 +251,14 @@ impl Device {
     }
 }
 
-fn open_port(port: &Path) -> Result<serial2::SerialPort> {
-    let open = || {
-        let mut line = serial2::SerialPort::open(port, BAUD_RATE)?;
-        line.set_read_timeout(READ_TIMEOUT)?;
-        line.set_write_timeout(PATIENCE)?;
-        Ok(line)
+/// What the firmware found at boot, the gains in use, and the rig record.
+fn greet(connection: &mut Connection) -> Result<(Info, Gains, Vec<u8>)> {
+    let Reply::Info(_, info, gains) = connection.exchange(Command::Info, 0, 0)? else {
+        return Err(connection.wrong_reply());
     };
-    open().map_err(|cause| Error::io("open the serial port", port, &cause))
+    let record = connection.read_all(Command::ReadRecord)?;
+    if let (Ok(()), Err(cause)) = (info.rig, Record::decode(&record)) {
+        return Err(connection.mismatch(cause));
+    }
+    Ok((info, gains, record))
 }

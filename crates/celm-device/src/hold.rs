@@ -107,7 +107,7 @@ impl Device {
             ));
         }
         let tracking = !matches!(goal, Goal::Pressures(_));
-        let open = |path: &PathBuf| Log::open(path, &self.rig(), tracking);
+        let open = |path: &PathBuf| Log::open(path, &self.record(), tracking);
         let mut log = options.log.as_ref().map(open).transpose()?;
         let (mut flags, mut pauses) = (Flags::default(), 0);
         let (ending, status) = self.session(|session| {

@@ -1,6 +1,6 @@
 //! The CSV of `--log`: a row per tick, each written as it comes.
 
-use super::Rig;
+use super::Record;
 use celm_base::error::{Error, Result};
 use elm_embedded::control::TICK_HZ;
 use elm_embedded::link::Sample;
@@ -15,23 +15,30 @@ pub(super) struct Log {
     /// Until the first row, which is when an earlier log is replaced.
     header: Option<String>,
     channels: usize,
+    measured: usize,
     tracking: bool,
 }
 
 impl Log {
     /// Opens the file now, so that a bad path is found before anything moves.
-    pub(super) fn open(path: &Path, rig: &Rig<'_>, tracking: bool) -> Result<Self> {
+    pub(super) fn open(path: &Path, record: &Record<'_>, tracking: bool) -> Result<Self> {
         let file = File::options().append(true).create(true).open(path);
-        let (lengths, pressures) = super::column_names(rig);
+        let [inputs, pressures] = super::column_names(record);
+        let (lengths, measured) = inputs.split_at(pressures.len());
         let mut header = format!("t,{},{}", lengths.join(","), pressures.join(","));
         for name in lengths.iter().filter(|_| tracking) {
             let _ = write!(header, ",{name}_set");
         }
+        header += ",saturated,rate_limited,clamped";
+        for name in measured {
+            let _ = write!(header, ",{name}");
+        }
         Ok(Self {
             file: file.map_err(|cause| Error::io("write", path, &cause))?,
             path: path.to_owned(),
-            header: Some(header + ",saturated,rate_limited,clamped\n"),
+            header: Some(header + "\n"),
             channels: lengths.len(),
+            measured: measured.len(),
             tracking,
         })
     }
@@ -54,6 +61,9 @@ impl Log {
         let flags = sample.flags;
         for flag in [flags.saturated, flags.rate_limited, flags.clamped] {
             let _ = write!(text, ",{}", u8::from(flag));
+        }
+        for value in &sample.measured[..self.measured] {
+            let _ = write!(text, ",{value}");
         }
         text.push('\n');
         let written = self.file.write_all(text.as_bytes());

@@ -1,13 +1,15 @@
-//! `RIG.toml`. Every key is required: no default is safe for an unknown machine.
+//! `RIG.toml`. Every key but `measured` is required: no default is safe for an unknown machine.
 
-use super::{Rig, SECTOR_BYTES, column_names, device_error};
+use super::{Record, Rig, SECTOR_BYTES, column_names, device_error};
 use celm_base::error::{Error, Result, nearest};
-use celm_base::file::write_atomically;
 use celm_base::text::{decode_whole, excerpt};
 use celm_base::toml::{Document, Item};
 use celm_proof::constraint::Constraint;
+use elm_embedded::format::Scales;
 use elm_embedded::link::CHANNELS;
-use elm_embedded::rig::{Channel, Gains, Limits, Line, MAX_REQUIRED, Range, Setting};
+use elm_embedded::rig::{
+    Channel, Gains, Limits, Line, MAX_MEASURED, MAX_REQUIRED, Measured, Range, Setting,
+};
 use std::io::Read;
 use std::path::Path;
 
@@ -16,13 +18,23 @@ const MAX_LABEL_BYTES: usize = 32;
 /// The files of `collect` and of trajectories use these for columns of their own.
 const RESERVED_NAMES: [&str; 3] = ["trial", "t", "time"];
 
+/// Each key that speaks of lengths or pressures, and its other name, which suits any quantity.
+const ROLES: [(&str, &str); 7] = [
+    ("length_unit", "controlled_unit"),
+    ("pressure_unit", "command_unit"),
+    ("length", "controlled"),
+    ("pressure", "command"),
+    ("valid_lengths", "valid"),
+    ("pressures", "commands"),
+    ("pressure_rate", "command_rate"),
+];
+
 /// A rig file that has been checked.
 #[derive(Clone, Debug)]
 pub struct RigFile {
-    text: String,
+    pub(super) text: String,
     /// The rig as firmware reads it. Decoding lends its names to a [`Rig`].
     record: Vec<u8>,
-    pub(super) constraints: Vec<Constraint>,
 }
 
 impl RigFile {
@@ -52,30 +64,18 @@ impl RigFile {
     /// The settings.
     #[must_use]
     pub fn rig(&self) -> Rig<'_> {
-        Rig::decode(&self.record).expect("it was encoded here").0
+        self.record().rig
     }
 
-    /// Writes this file to `path` with other gains. Its comments and layout stay.
-    ///
-    /// # Errors
-    /// If a gain is out of range, or the file cannot be written. Any earlier file then stays.
-    pub fn save_with_gains(&self, gains: &Gains, path: impl AsRef<Path>) -> Result<()> {
-        let edit = self.text.parse::<toml_edit::DocumentMut>();
-        let mut document = edit.map_err(|cause| device_error(cause.to_string()))?;
-        let (mut after, mut before) = (*gains, self.rig().gains);
-        for ((key, gain), (_, old)) in keyed(&mut after).into_iter().zip(keyed(&mut before)) {
-            if let Some(value) = document["gains"][key]
-                .as_value_mut()
-                .filter(|_| gain != old)
-            {
-                let comment = value.decor().clone();
-                // Through its shortest text, 0.7 does not become 0.699999988079071.
-                *value = gain.to_string().parse().unwrap_or(f64::NAN).into();
-                *value.decor_mut() = comment;
-            }
-        }
-        let edited = Self::parse(&document.to_string())?;
-        write_atomically(path.as_ref(), edited.text.as_bytes())
+    /// The inputs that are measured but not controlled.
+    #[must_use]
+    pub fn measured(&self) -> Vec<Measured<'_>> {
+        self.record().measured.to_vec()
+    }
+
+    pub(super) fn record(&self) -> Record<'_> {
+        let decoded = Record::decode(&self.record);
+        decoded.expect("it was encoded here").0
     }
 
     fn read(text: &str, name: &str) -> Result<Self> {
@@ -104,7 +104,7 @@ impl RigFile {
             channels,
             gains,
             limits,
-        ] = fields(&root, keys)?;
+        ] = fields_besides(&root, keys, &["measured"])?;
         let mut rig = Rig {
             length_unit: unit(&length_unit)?,
             pressure_unit: unit(&pressure_unit)?,
@@ -121,36 +121,79 @@ impl RigFile {
                 .push(read_channel(table, &mut taken)?)
                 .map_err(too_many)?;
         }
-        if let Err(setting) = rig.check() {
+        let mut record = Record::from(rig);
+        let further = root
+            .entries()?
+            .into_iter()
+            .find(|entry| entry.key == "measured");
+        let further = further.map(|list| list.elements("tables, each headed [[measured]]"));
+        let further = further.transpose()?.unwrap_or_default();
+        for table in &further {
+            let too_many = format!("a rig has at most {MAX_MEASURED} measured inputs");
+            let pushed = record.measured.push(read_measured(table, &mut taken)?);
+            pushed.map_err(|_| table.error(too_many))?;
+        }
+        if let Err(setting) = record.check() {
             return Err(match setting {
                 Setting::Sensor(index)
                 | Setting::ValidLengths(index)
                 | Setting::Pressures(index)
-                | Setting::Duty(index) => tables[usize::from(index)].error(setting),
-                _ => device_error(setting.to_string()).at(name),
+                | Setting::Duty(index) => {
+                    let table = &tables[usize::from(index)];
+                    table.error(in_its_keys(setting, table))
+                }
+                Setting::Measured(index) => further[usize::from(index)].error(setting),
+                _ => device_error(in_its_keys(setting, &limits)).at(name),
             });
         }
 
-        let (lengths, pressures) = column_names(&rig);
-        let mut constraints = Vec::new();
+        let [inputs, outputs] = column_names(&record);
         for item in required.elements("a list of constraints in quotes")? {
-            let parsed = Constraint::parse(item.text()?, &lengths, &pressures);
-            constraints.push(parsed.map_err(|error| error.at(document.place(&item.span)))?);
+            let text = item.text()?;
+            // Only a model says which scales are logarithmic. Here the text itself must do.
+            let scales = Scales {
+                inputs: logged_in(text, &inputs),
+                outputs: logged_in(text, &outputs),
+            };
+            let parsed = Constraint::parse_scaled(text, &inputs, &outputs, scales);
+            parsed.map_err(|error| error.at(document.place(&item.span)))?;
             let too_many = |_| item.error(format!("a rig has at most {MAX_REQUIRED} constraints"));
-            rig.constraints.push(item.text()?).map_err(too_many)?;
+            record.rig.constraints.push(text).map_err(too_many)?;
         }
         Ok(Self {
             text: text.to_owned(),
-            record: record(&rig).map_err(|error| error.at(name))?,
-            constraints,
+            record: encode(&record).map_err(|error| error.at(name))?,
         })
     }
 }
 
-/// `rig` as firmware reads it.
-pub(super) fn record(rig: &Rig<'_>) -> Result<Vec<u8>> {
-    let encoded = rig.encode(&mut [0; SECTOR_BYTES]).map(<[u8]>::to_vec);
+/// `record` as firmware reads it.
+pub(super) fn encode(record: &Record<'_>) -> Result<Vec<u8>> {
+    let encoded = record.encode(&mut [0; SECTOR_BYTES]).map(<[u8]>::to_vec);
     encoded.map_err(|cause| device_error(cause.to_string()))
+}
+
+/// Whether `constraint` takes the logarithm of `name`.
+pub(super) fn takes_logarithm(constraint: &str, name: &str) -> bool {
+    let packed = constraint.replace(char::is_whitespace, "");
+    packed.contains(&format!("log({name})"))
+}
+
+/// A bit for each of `names` whose logarithm `constraint` takes.
+fn logged_in(constraint: &str, names: &[&str]) -> u16 {
+    let bits = names.iter().map(|name| takes_logarithm(constraint, name));
+    bits.rfold(0, |later, bit| later << 1 | u16::from(bit))
+}
+
+/// What is wrong, with the keys named as `table` names them.
+fn in_its_keys(setting: Setting, table: &Item<'_>) -> String {
+    let entries = table.entries().unwrap_or_default();
+    let used = ROLES
+        .iter()
+        .filter(|(_, role)| entries.iter().any(|entry| entry.key == *role));
+    used.fold(setting.to_string(), |message, (key, role)| {
+        message.replace(&format!("{key}`"), &format!("{role}`"))
+    })
 }
 
 /// The entries of `table`, which must have these keys and no others.
@@ -158,21 +201,51 @@ fn fields<'a, const COUNT: usize>(
     table: &Item<'a>,
     keys: [&str; COUNT],
 ) -> Result<[Item<'a>; COUNT]> {
+    fields_besides(table, keys, &[])
+}
+
+fn fields_besides<'a, const COUNT: usize>(
+    table: &Item<'a>,
+    keys: [&str; COUNT],
+    optional: &[&str],
+) -> Result<[Item<'a>; COUNT]> {
     let entries = table.entries()?;
-    if let Some(unknown) = entries.iter().find(|entry| !keys.contains(&entry.key)) {
-        let help = match nearest(unknown.key, keys) {
+    let roles = ROLES.iter().filter(|(key, _)| keys.contains(key));
+    let plain = [&keys, optional].concat();
+    let known = || {
+        plain
+            .iter()
+            .copied()
+            .chain(roles.clone().map(|&(_, role)| role))
+    };
+    if let Some(unknown) = entries
+        .iter()
+        .find(|entry| known().all(|key| key != entry.key))
+    {
+        let help = match nearest(unknown.key, known()) {
             Some(key) => format!("did you mean `{key}`?"),
-            None => format!("the keys here are {}", keys.join(", ")),
+            None => format!("the keys here are {}", plain.join(", ")),
         };
         let key = excerpt(unknown.key);
         return Err(unknown.key_error(format!("unknown key `{key}`\nhelp: {help}")));
     }
-    let find = |key: &str| entries.iter().find(|entry| entry.key == key);
-    if let Some(key) = keys.iter().find(|key| find(key).is_none()) {
-        let help = "help: `celm init --rig` prints a whole rig file";
-        return Err(table.error(format!("the key `{key}` is missing\n{help}")));
+    let mut found = keys.map(|_| table.clone());
+    for (slot, key) in found.iter_mut().zip(keys) {
+        let is_it = |entry: &&Item<'a>| entry.key == key || ROLES.contains(&(key, entry.key));
+        let mut given = entries.iter().filter(is_it);
+        let Some(first) = given.next() else {
+            let help = "help: `celm init --rig` prints a whole rig file";
+            return Err(table.error(format!("the key `{key}` is missing\n{help}")));
+        };
+        if let Some(second) = given.next() {
+            let (one, other) = (first.key, second.key);
+            return Err(
+                second.key_error(format!("`{other}` is another name for `{one}`; give one"))
+            );
+        }
+        *slot = first.clone();
     }
-    Ok(keys.map(|key| find(key).unwrap_or(table).clone()))
+    Ok(found)
 }
 
 fn number(item: &Item<'_>) -> Result<f32> {
@@ -271,8 +344,17 @@ fn read_channel<'a>(table: &Item<'a>, taken: &mut Vec<String>) -> Result<Channel
     })
 }
 
+fn read_measured<'a>(table: &Item<'a>, taken: &mut Vec<String>) -> Result<Measured<'a>> {
+    let [name, label, sensor, valid] = fields(table, ["name", "unit", "sensor", "valid"])?;
+    let mut input = Measured::default();
+    (input.name, input.unit) = (column_name(&name, taken)?, unit(&label)?);
+    input.sensor = line(&sensor, "two points: [[reading, value], [reading, value]]")?;
+    input.valid = range(&valid)?;
+    Ok(input)
+}
+
 /// Each gain, with its key.
-fn keyed(gains: &mut Gains) -> [(&'static str, &mut f32); 7] {
+pub(super) fn keyed(gains: &mut Gains) -> [(&'static str, &mut f32); 7] {
     [
         ("kp", &mut gains.kp),
         ("ki", &mut gains.ki),

@@ -3,6 +3,7 @@
 //! Time is counted in the controller's ticks, so the host's speed changes no result.
 
 use super::Device;
+use super::port::StopRequest;
 use super::trajectory::Trajectory;
 use celm_base::error::{Error, Result};
 use elm_embedded::control::{QUEUE_LENGTH, Refusal, State, TICK_HZ, Trip};
@@ -87,6 +88,14 @@ impl Session<'_> {
     pub(super) fn send(&mut self, command: Command, wait: u16) -> Flow {
         if self.device.interrupted.load(Ordering::Relaxed) {
             return Err(Cut::Ended(Ending::Interrupted));
+        }
+        if self
+            .device
+            .stop_request
+            .as_ref()
+            .is_some_and(StopRequest::is_made)
+        {
+            return Err(Cut::Ended(Ending::Overruled));
         }
         let starts = match command {
             Command::SetPressures(_) => Some(State::Manual),

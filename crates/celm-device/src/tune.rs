@@ -105,8 +105,9 @@ pub struct Tuned {
 }
 
 impl Device {
-    /// Looks for better gains than `start`. The controller keeps them until its next boot, and
-    /// [`RigFile::save_with_gains`](super::RigFile::save_with_gains) saves them.
+    /// Looks for better gains than `start`. The controller has them until its next boot.
+    /// [`Self::store_gains`] keeps them on the board, and
+    /// [`RigFile::save_with_gains`](super::RigFile::save_with_gains) in the rig file.
     ///
     /// If the tuning does not finish, the controller gets its earlier gains back.
     ///

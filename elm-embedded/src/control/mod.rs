@@ -8,6 +8,8 @@
 //! p = f(x) + friction·sat(J·(ṙ + lead·r̈) / friction_rate) + kp·J·e + ki·∫J·e dt
 //! ```
 //!
+//! The model may have further inputs, which are measured, and memory of x. J has only the
+//! slopes along x.
 //! p is then limited in range and in rate. A channel's integral stops while a limit holds it back.
 //!
 //! [`Controller::step`] is all arithmetic, and [`Controller::tick`] adds sensors and valves.
@@ -15,6 +17,7 @@
 
 mod controller;
 mod law;
+mod loaded;
 mod monitor;
 mod profile;
 mod state;
@@ -22,8 +25,10 @@ mod valves;
 
 pub use controller::Controller;
 pub use profile::{QUEUE_LENGTH, SetPoint};
-pub use state::{Flags, Quantity, Refusal, Snapshot, State, Trip};
+pub use state::{Flags, Measurements, Quantity, Refusal, Snapshot, State, Trip};
 pub use valves::{ValveError, Valves};
+
+use crate::rig::MAX_MEASURED;
 
 /// Ticks per second.
 pub const TICK_HZ: u32 = 100;
@@ -36,4 +41,9 @@ pub trait Sensors<const CHANNELS: usize> {
     ///
     /// The rig's calibration turns readings into lengths. Those past its channels are ignored.
     fn read(&mut self) -> Option<[f32; CHANNELS]>;
+
+    /// Likewise for the rig's measured inputs. It is called only if the rig has some.
+    fn read_measured(&mut self) -> Option<[f32; MAX_MEASURED]> {
+        None
+    }
 }

@@ -1,9 +1,11 @@
 //! A rolling CRC of the loaded model and the activation table: a slice each tick.
 
+use super::loaded::Loaded;
 use crate::activation::table::CUBICS;
 use crate::check::Term;
-use crate::format::Scales;
+use crate::format::{MAX_INPUTS, Scales};
 use crate::kernel::{Kernel, Neuron};
+use crate::memory::{Memory, Slot};
 use crate::model::Model;
 
 const TABLE_TICKS: usize = 64;
@@ -69,16 +71,21 @@ pub(super) struct Monitor {
 }
 
 impl Monitor {
+    pub(super) const WITHOUT_MODEL: Self = Self {
+        expected: TABLE_CRC,
+        running: Crc::START,
+        cursor: 0,
+        intact: true,
+    };
+
     /// `model` has just come from a file whose own CRC held.
     pub(super) fn new<const CHANNELS: usize, const NEURONS: usize>(
-        model: Option<&Model<CHANNELS, CHANNELS, NEURONS>>,
+        model: &Loaded<CHANNELS, NEURONS>,
     ) -> Self {
         let slices = NEURONS_FROM..PASS_TICKS;
         Self {
-            expected: slices.fold(TABLE_CRC, |crc, cursor| add_model(crc, model, cursor)),
-            running: Crc::START,
-            cursor: 0,
-            intact: true,
+            expected: slices.fold(TABLE_CRC, |crc, cursor| add_loaded(crc, model, cursor)),
+            ..Self::WITHOUT_MODEL
         }
     }
 
@@ -86,7 +93,7 @@ impl Monitor {
     #[inline]
     pub(super) fn advance<const CHANNELS: usize, const NEURONS: usize>(
         &mut self,
-        model: Option<&Model<CHANNELS, CHANNELS, NEURONS>>,
+        model: &Loaded<CHANNELS, NEURONS>,
     ) -> bool {
         // The compiler may assume that neither changes, which is the very thing in question.
         let (table, model) = core::hint::black_box((&CUBICS, model));
@@ -97,13 +104,13 @@ impl Monitor {
     fn advance_over<const CHANNELS: usize, const NEURONS: usize>(
         &mut self,
         table: &Table,
-        model: Option<&Model<CHANNELS, CHANNELS, NEURONS>>,
+        model: &Loaded<CHANNELS, NEURONS>,
     ) -> bool {
         self.running = if self.cursor < TABLE_TICKS {
             let part = (self.cursor, TABLE_TICKS);
             add_share(self.running, table, part, |crc, row| crc.floats(row))
         } else {
-            add_model(self.running, model, self.cursor)
+            add_loaded(self.running, model, self.cursor)
         };
         self.cursor += 1;
         if self.cursor >= PASS_TICKS {
@@ -114,22 +121,54 @@ impl Monitor {
     }
 }
 
-/// The patterns name every field, so that a new one cannot be forgotten.
-fn add_model<const CHANNELS: usize, const NEURONS: usize>(
+#[inline(always)]
+fn add_loaded<const CHANNELS: usize, const NEURONS: usize>(
     crc: Crc,
-    model: Option<&Model<CHANNELS, CHANNELS, NEURONS>>,
+    model: &Loaded<CHANNELS, NEURONS>,
     cursor: usize,
 ) -> Crc {
-    let Some(Model {
+    match model {
+        Loaded::Absent => crc,
+        Loaded::Plain(model) => add_model(crc, model, cursor),
+        Loaded::General(model, memory) => add_model(add_memory(crc, memory, cursor), model, cursor),
+    }
+}
+
+#[inline(never)]
+fn add_memory(crc: Crc, memory: &Memory<MAX_INPUTS>, cursor: usize) -> Crc {
+    if cursor != DOMAIN_AT {
+        return crc;
+    }
+    let add_slot = |crc: Crc, slot: &Slot| {
+        let Slot {
+            owner,
+            step,
+            domain,
+            ends,
+        } = slot;
+        crc.word((*owner).into())
+            .word(step.to_bits())
+            .floats(domain)
+            .floats(ends)
+    };
+    memory
+        .slots()
+        .fold(crc.count(memory.measured_inputs()), add_slot)
+}
+
+/// The patterns name every field, so that a new one cannot be forgotten.
+fn add_model<const INPUTS: usize, const OUTPUTS: usize, const NEURONS: usize>(
+    crc: Crc,
+    model: &Model<INPUTS, OUTPUTS, NEURONS>,
+    cursor: usize,
+) -> Crc {
+    let Model {
         kernel,
         neurons,
         neuron_count,
         terms,
         term_count,
-    }) = model
-    else {
-        return crc;
-    };
+    } = model;
     let Kernel {
         inputs,
         outputs,
@@ -167,7 +206,10 @@ fn add_model<const CHANNELS: usize, const NEURONS: usize>(
 }
 
 #[inline(always)]
-fn add_neuron<const CHANNELS: usize>(crc: Crc, neuron: &Neuron<CHANNELS, CHANNELS>) -> Crc {
+fn add_neuron<const INPUTS: usize, const OUTPUTS: usize>(
+    crc: Crc,
+    neuron: &Neuron<INPUTS, OUTPUTS>,
+) -> Crc {
     let Neuron {
         bias,
         weights,
@@ -226,8 +268,8 @@ mod tests {
 
     #[test]
     fn every_flipped_bit_of_the_table_is_found_within_two_passes() {
-        let no_model = None::<&Model<1, 1, 1>>;
-        let mut clean = Monitor::new(no_model);
+        let no_model = &Loaded::<1, 1>::Absent;
+        let mut clean = Monitor::WITHOUT_MODEL;
         for bit in 0..size_of::<Table>() * 8 {
             // Each flip comes at another phase of the pass.
             assert!(clean.advance(no_model));

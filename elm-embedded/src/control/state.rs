@@ -1,6 +1,6 @@
 //! What a controller reports. Indices count from 0, and messages from 1.
 
-use crate::rig::Setting;
+use crate::rig::{MAX_MEASURED, Setting, UploadError};
 use core::fmt;
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +28,7 @@ pub enum Trip {
     Constraint(u8),
     /// The model or the activation table has changed in memory.
     Checksum,
-    /// This channel's length is outside its valid range.
+    /// This sensor is outside its valid range. Those of measured inputs count on from `CHANNELS`.
     SensorRange(u8),
     /// A number is NaN or infinite.
     NotFinite(Quantity),
@@ -84,6 +84,8 @@ pub enum Refusal {
     Gain(Setting),
     /// The link has had a stop, and no request for the status since.
     Stopped,
+    /// A step of an upload is refused.
+    Upload(UploadError),
 }
 
 /// Conditions that are worth knowing but do not trip.
@@ -142,6 +144,17 @@ impl<const CHANNELS: usize> Snapshot<CHANNELS> {
     }
 }
 
+/// The measured inputs at the latest tick. Those that the rig lacks are zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Measurements {
+    /// The sensors' raw readings; NaN if there are none.
+    pub raw: [f32; MAX_MEASURED],
+    /// The calibrated values.
+    pub values: [f32; MAX_MEASURED],
+}
+
 fn ordinal(index: u8) -> u16 {
     u16::from(index) + 1
 }
@@ -197,6 +210,7 @@ impl fmt::Display for Refusal {
                 );
             }
             Self::Gain(setting) => return setting.fmt(f),
+            Self::Upload(cause) => return cause.fmt(f),
             Self::NoRig => "the controller has no rig record",
             Self::NoModel => "the controller has no model, so it offers manual pressure only",
             Self::NotTracking => "the controller is not tracking",

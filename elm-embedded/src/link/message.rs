@@ -1,9 +1,9 @@
-//! The messages. Their fields and the order of their variants are frozen within a version.
+//! The messages. Within a version their fields are frozen, and variants are added only at the end.
 
 use super::{CHANNELS, RECORD_CHUNK};
-use crate::control::{Flags, Refusal, SetPoint, State};
-use crate::rig::{Gains, ModelError, Range, RigError};
-use serde::{Deserialize, Serialize};
+use crate::control::{Flags, Measurements, Refusal, SetPoint, State};
+use crate::rig::{Gains, MAX_MEASURED, ModelError, Range, RigError};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// From the host.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,63 @@ pub enum Command {
     PushWaypoint([SetPoint; CHANNELS], f32),
     /// Replaces the gains until the next boot.
     SetGains(Gains),
+    /// Answered at once by [`Reply::Health`].
+    Health,
+    /// Answered at once by [`Reply::Measurements`].
+    Measurements,
+    /// Answered at once by [`Reply::Record`], from this offset of the model file.
+    ReadModel(u16),
+    /// One step of storing new settings. The controller must be disabled.
+    Upload(Upload),
+}
+
+/// The steps of an upload, in their order.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Upload {
+    /// Erases the slot that is not in use.
+    Begin,
+    /// Writes the next bytes, which start at this offset.
+    Write(u16, Chunk),
+    /// Checks them, first against this CRC-32. Then it switches slots, and the board restarts.
+    Finish(u32),
+}
+
+/// Up to [`RECORD_CHUNK`] bytes. Unlike a `heapless::Vec`, it can be copied.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Chunk {
+    length: u8,
+    bytes: [u8; RECORD_CHUNK],
+}
+
+impl Chunk {
+    /// `None` if there are too many bytes.
+    #[must_use]
+    pub fn new(content: &[u8]) -> Option<Self> {
+        let mut bytes = [0; RECORD_CHUNK];
+        bytes.get_mut(..content.len())?.copy_from_slice(content);
+        let length = content.len() as u8;
+        Some(Self { length, bytes })
+    }
+
+    /// The bytes.
+    #[must_use]
+    pub fn bytes(&self) -> &[u8] {
+        self.bytes.get(..self.length.into()).unwrap_or_default()
+    }
+}
+
+impl Serialize for Chunk {
+    fn serialize<Format: Serializer>(&self, format: Format) -> Result<Format::Ok, Format::Error> {
+        format.serialize_bytes(self.bytes())
+    }
+}
+
+impl<'de> Deserialize<'de> for Chunk {
+    fn deserialize<Format: Deserializer<'de>>(format: Format) -> Result<Self, Format::Error> {
+        let chunk = Self::new(Deserialize::deserialize(format)?);
+        chunk.ok_or_else(|| serde::de::Error::custom("the chunk is too long"))
+    }
 }
 
 /// From the controller.
@@ -56,10 +113,16 @@ pub enum Reply {
     Refused(u16, Refusal),
     /// What was found at boot, and the gains now in use.
     Info(u16, Info, Gains),
-    /// Part of the rig record; empty past its end.
+    /// Part of the rig record or of the model file; empty past its end.
     Record(u16, heapless::Vec<u8, RECORD_CHUNK>),
     /// Sent as often as [`Request::sample_every`] says.
     Sample(Sample),
+    /// Sent in its place if the rig has measured inputs, with [`Sample::measured`] beside it.
+    MeasuredSample(Sample, [f32; MAX_MEASURED]),
+    /// How the board runs, and why it last restarted.
+    Health(u16, Health),
+    /// The measured inputs at the latest tick.
+    Measurements(u16, Measurements),
 }
 
 /// The controller at one tick.
@@ -100,6 +163,47 @@ pub struct Sample {
     pub errors: [f32; CHANNELS],
     /// The commanded pressures.
     pub pressures: [f32; CHANNELS],
+    /// The measured inputs. They travel in [`Reply::MeasuredSample`].
+    #[serde(skip)]
+    pub measured: [f32; MAX_MEASURED],
+}
+
+/// How the board runs, and why it last restarted.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Health {
+    /// Whether it can store settings.
+    pub takes_uploads: bool,
+    /// Whether its clock comes from outside the chip.
+    pub external_clock: bool,
+    /// What halted the firmware before this boot, if anything did.
+    pub crash: Option<Crash>,
+}
+
+/// What halted the firmware.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Crash {
+    /// A panic, with the end of its file's path, and its line.
+    Panic(heapless::String<48>, u32),
+    /// A hard fault at the instruction with this address, or 0 if the stack had overflowed.
+    HardFault(u32),
+    /// The external clock stopped.
+    ClockFailure,
+    /// The interrupt with this number, which has no handler.
+    Interrupt(i16),
+}
+
+impl core::fmt::Display for Crash {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        match self {
+            Self::Panic(file, line) => write!(f, "a panic at {}:{line}", file.escape_debug()),
+            Self::HardFault(0) => f.write_str("a hard fault, with no stack left"),
+            Self::HardFault(address) => write!(f, "a hard fault at {address:#010x}"),
+            Self::ClockFailure => f.write_str("a failure of the external clock"),
+            Self::Interrupt(number) => write!(f, "the unexpected interrupt {number}"),
+        }
+    }
 }
 
 /// What the firmware found at boot.

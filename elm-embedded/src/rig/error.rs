@@ -30,6 +30,7 @@ pub enum Setting {
     TrackingError,
     TrackingTime,
     HostTimeout,
+    Measured(u8),
 }
 
 impl fmt::Display for Setting {
@@ -37,12 +38,10 @@ impl fmt::Display for Setting {
         const GAIN: &str = "must be finite and not negative";
         const POSITIVE: &str = "must be finite and positive";
         const RANGE: &str = "must be finite, with the lower end first";
+        const POINTS: &str = "needs two finite points that differ in both numbers";
         let (key, rule) = match *self {
             Self::Channels => return f.write_str("a rig needs at least one channel"),
-            Self::Sensor(_) => (
-                "sensor",
-                "needs two finite points that differ in both numbers",
-            ),
+            Self::Sensor(_) => ("sensor", POINTS),
             Self::ValidLengths(_) => ("valid_lengths", RANGE),
             Self::Pressures(_) => ("pressures", RANGE),
             Self::Duty(_) => (
@@ -65,6 +64,13 @@ impl fmt::Display for Setting {
             Self::Acceleration => ("limits.acceleration", POSITIVE),
             Self::TrackingError => ("limits.tracking_error", POSITIVE),
             Self::TrackingTime => ("limits.tracking_time", POSITIVE),
+            Self::Measured(index) => {
+                let number = u16::from(index) + 1;
+                return write!(
+                    f,
+                    "measured input {number}: `sensor` {POINTS}, and `valid` {RANGE}"
+                );
+            }
             Self::HostTimeout => {
                 let key = "`limits.host_timeout`";
                 return write!(
@@ -124,7 +130,7 @@ impl core::error::Error for RigError {}
 pub enum ModelError {
     /// The file is absent, damaged, unproved or too large.
     Load(LoadError),
-    /// The model does not have one input and one output for each channel.
+    /// The model does not have one input and one output for each channel, and the measured inputs.
     WrongShape,
     /// This channel's names are not the model's.
     WrongName(u8),
@@ -132,8 +138,8 @@ pub enum ModelError {
     WrongUnit(u8),
     /// The model does not list this constraint of the rig.
     MissingConstraint(u8),
-    /// The model has a log scale, which the controller does not run.
-    LogScale,
+    /// The name or the unit of this measured input is not the model's.
+    WrongMeasured(u8),
 }
 
 impl From<LoadError> for ModelError {
@@ -147,11 +153,12 @@ impl fmt::Display for ModelError {
         let (what, index) = match *self {
             Self::Load(cause) => return cause.fmt(f),
             Self::WrongShape => {
-                return f.write_str("the model needs one input and one output for each channel");
+                return f.write_str(
+                    "the model needs one input and one output for each channel, \
+                     and then the rig's measured inputs",
+                );
             }
-            Self::LogScale => {
-                return f.write_str("the valve controller runs no model with a log scale");
-            }
+            Self::WrongMeasured(index) => ("the model lacks the rig's measured input", index),
             Self::WrongName(index) => ("the model's names are not those of channel", index),
             Self::WrongUnit(index) => ("the model's units are not those of channel", index),
             Self::MissingConstraint(index) => ("the model lacks the rig's constraint", index),
@@ -161,3 +168,43 @@ impl fmt::Display for ModelError {
 }
 
 impl core::error::Error for ModelError {}
+
+/// Why a step of an upload is refused. The settings in use stay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum UploadError {
+    /// The firmware has no flash that it can write.
+    NoSlots,
+    /// The valves are being driven.
+    Driving,
+    /// The step does not follow the one before.
+    OutOfOrder,
+    /// The bytes do not fit a slot.
+    TooLarge,
+    /// The slot does not hold the bytes that the host meant.
+    Damaged,
+    /// The flash could not be erased or written.
+    Flash,
+    /// The rig record is refused.
+    Rig(RigError),
+    /// The model is refused.
+    Model(ModelError),
+}
+
+impl fmt::Display for UploadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::NoSlots => "this firmware cannot store settings",
+            Self::Driving => "the controller takes settings only while it is disabled",
+            Self::OutOfOrder => "the upload was broken off by another one, or by a restart",
+            Self::TooLarge => "the settings do not fit their slot",
+            Self::Damaged => "the stored settings do not match their CRC",
+            Self::Flash => "the flash could not be written",
+            Self::Rig(cause) => return cause.fmt(f),
+            Self::Model(cause) => return cause.fmt(f),
+        })
+    }
+}
+
+impl core::error::Error for UploadError {}

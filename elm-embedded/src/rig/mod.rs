@@ -1,18 +1,23 @@
 //! What a controller needs to know about one machine.
 //!
-//! Lengths and pressures are in the rig's own units, and times in seconds.
+//! A *length* is whatever a channel controls, be it a flow or a force, and a *pressure* is the
+//! command that it gives. Both are in the rig's own units, and times are in seconds.
 
 mod error;
 mod record;
 
-pub use error::{ModelError, RigError, Setting};
+pub use error::{ModelError, RigError, Setting, UploadError};
+pub use record::Record;
+pub(crate) use record::{MAGIC, checksum_after_magic};
 
-use crate::format::{ModelFile, Scales};
+use crate::format::ModelFile;
 use heapless::Vec;
 use serde::{Deserialize, Serialize};
 
 /// The most constraints that a rig may require of its model.
 pub const MAX_REQUIRED: usize = 24;
+/// The most inputs that a rig may measure besides those of its channels.
+pub const MAX_MEASURED: usize = 2;
 /// The PWM frequencies that a rig may ask for. A 16 MHz timer gives 400 to 64,000 steps.
 pub const PWM_HZ: core::ops::RangeInclusive<u32> = 250..=40_000;
 /// The shortest host time-out, in seconds, that leaves time to repeat a lost request.
@@ -54,6 +59,20 @@ pub struct Channel<'a> {
     pub pressures: Range,
     /// From a pressure to a duty between 0 and 1.
     pub duty: Line,
+}
+
+/// An input of the model that is measured but not controlled, such as a load or a temperature.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Measured<'a> {
+    /// The name of the model's input.
+    pub name: &'a str,
+    /// Its unit.
+    pub unit: &'a str,
+    /// From a raw reading to a value.
+    pub sensor: Line,
+    /// A value outside this range means a broken sensor or machine.
+    pub valid: Range,
 }
 
 /// y = slope · x + offset
@@ -201,13 +220,23 @@ impl<const CHANNELS: usize> Rig<'_, CHANNELS> {
 
     /// Whether `model` has this rig's names and units, and lists its constraints.
     pub fn accepts(&self, model: &ModelFile<'_>) -> Result<(), ModelError> {
+        self.accepts_with(&[], model)
+    }
+
+    pub(crate) fn accepts_with(
+        &self,
+        measured: &[Measured<'_>],
+        model: &ModelFile<'_>,
+    ) -> Result<(), ModelError> {
         let (shape, count) = (model.shape(), self.channels.len());
-        let is_square = usize::from(shape.inputs) == count && usize::from(shape.outputs) == count;
-        require(
-            is_square && model.gap_owners().count() == 0,
-            ModelError::WrongShape,
-        )?;
-        require(model.scales() == Scales::LINEAR, ModelError::LogScale)?;
+        let fits = usize::from(shape.inputs) == count + measured.len() + model.gap_owners().count()
+            && usize::from(shape.outputs) == count;
+        require(fits, ModelError::WrongShape)?;
+        let further = measured.iter().zip(model.inputs().skip(count));
+        for ((wanted, input), index) in further.zip(0..=u8::MAX) {
+            let is_same = input.name == wanted.name && input.unit == wanted.unit;
+            require(is_same, ModelError::WrongMeasured(index))?;
+        }
         let columns = model.inputs().zip(model.outputs());
         for ((channel, (input, output)), index) in
             self.channels.iter().zip(columns).zip(0..=u8::MAX)

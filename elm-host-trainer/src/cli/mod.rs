@@ -65,6 +65,10 @@ enum Command {
     Import(model::ImportArgs),
     /// Talk to a running valve controller, real or emulated
     Device(device::Args),
+    /// Run the valve controller and a simulated machine behind a serial port
+    Emulate(device::emulate::Args),
+    /// Put the valve controller's firmware on a board
+    Flash(device::flash::Args),
     /// Print a script that completes celm's commands in a shell
     #[command(after_help = "Example:\n  source <(celm completions bash)")]
     Completions {
@@ -86,6 +90,8 @@ pub fn run() -> ExitCode {
         Some(Command::Export(args)) => export::run(&args),
         Some(Command::Import(args)) => model::import(&args),
         Some(Command::Device(args)) => device::run(&args),
+        Some(Command::Emulate(args)) => device::emulate::run(&args),
+        Some(Command::Flash(args)) => device::flash::run(&args),
         Some(Command::Completions { shell }) => completions(shell),
     };
     outcome.unwrap_or_else(|error| {

@@ -17,6 +17,8 @@ fn every_command_has_help_with_an_example_and_completions() {
         "export",
         "import",
         "device",
+        "emulate",
+        "flash",
         "completions",
     ];
     for command in commands {

@@ -1,9 +1,10 @@
 //! A controller wired to the simulated segment through mock pins.
 
 use crate::models;
+use celm_plant::ChangingLoad;
 use elm_embedded::ModelFile;
 use elm_embedded::control::{Sensors, State, TICK_SECONDS, Valves};
-use elm_embedded::rig::Rig;
+use elm_embedded::rig::Record;
 use elm_host_trainer::Model;
 use elm_host_trainer::device::{RIG_TEMPLATE, RigFile};
 use embedded_hal::{digital, pwm};
@@ -84,11 +85,16 @@ pub struct Inputs {
     pub seconds: f32,
     pub emergency_stop: bool,
     pub readings: Option<[f32; 3]>,
+    pub measured: Option<[f32; 2]>,
 }
 
 impl Sensors<3> for Inputs {
     fn read(&mut self) -> Option<[f32; 3]> {
         self.readings
+    }
+
+    fn read_measured(&mut self) -> Option<[f32; 2]> {
+        self.measured
     }
 }
 
@@ -119,6 +125,7 @@ pub struct Bench {
     /// The rig record that it booted from.
     pub record: &'static [u8],
     pub segment: Segment,
+    pub load: Option<ChangingLoad>,
     pub regulators: [Pin; 3],
     pub enable: Pin,
     valves: Valves<Pin, Pin, 3>,
@@ -128,8 +135,9 @@ impl Bench {
     /// Boots from a flash image as the firmware does, and runs one tick.
     pub fn new(rig: &RigFile, model: Option<&Model>) -> Self {
         let image = rig.image(model).unwrap().leak();
-        let (rig, rest) = Rig::decode(image).unwrap();
-        let mut controller = Controller::new(rig).unwrap();
+        let (record, rest) = Record::decode(image).unwrap();
+        let mut controller = Controller::default();
+        controller.set_record(record).unwrap();
         if model.is_some() {
             controller
                 .load(&ModelFile::parse_prefix(rest).unwrap())
@@ -140,6 +148,7 @@ impl Bench {
             controller,
             record: &image[..image.len() - rest.len()],
             segment: Segment::new(0),
+            load: None,
             valves: Valves::new(regulators.clone(), enable.clone()).unwrap(),
             regulators,
             enable,
@@ -167,12 +176,14 @@ impl Bench {
     /// One tick, in which the host is not heard.
     pub fn tick(&mut self, tamper: impl FnOnce(&mut Inputs)) {
         let duty = |pin: &Pin| f32::from(pin.level() * self.enable.level()) / f32::from(pin.full);
-        self.segment
-            .step(self.regulators.each_ref().map(duty).map(pressure_at_duty));
+        let pressures = self.regulators.each_ref().map(duty).map(pressure_at_duty);
+        let newtons = self.load.as_mut().map_or(0.0, ChangingLoad::step);
+        self.segment.step_loaded(pressures, newtons);
         let mut inputs = Inputs {
             seconds: TICK_SECONDS,
             emergency_stop: false,
             readings: Some(self.segment.measured().map(reading_at_length)),
+            measured: self.load.as_mut().map(|load| [load.reading(newtons), 0.0]),
         };
         tamper(&mut inputs);
         self.controller.tick(

@@ -390,8 +390,8 @@ fn a_line_with_no_controller_is_named_in_the_error() {
 }
 
 #[test]
-fn the_advice_to_flash_a_model_says_where_the_command_is() {
+fn a_move_with_no_model_says_how_to_store_one() {
     let mut device = Wire::new(3, false).connect();
     let error = device.move_to(&[0.24; 3], &hold(0.1, None)).unwrap_err();
-    assert!(error.to_string().contains("source repository"), "{error}");
+    assert!(error.to_string().contains("celm device upload"), "{error}");
 }

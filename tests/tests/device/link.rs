@@ -114,6 +114,31 @@ fn a_repeated_request_is_answered_again_but_carried_out_once() {
 }
 
 #[test]
+fn a_waypoint_is_queued_once_though_another_host_speaks_before_its_repeat() {
+    let mut bench = Bench::tracking(&[]);
+    let mut server = Server::new(INFO, &[]);
+    let waypoint = Command::PushWaypoint(MIDDLE.map(SetPoint::at_rest), 60.0);
+    for (sequence, command, ticks_before, queued) in [
+        (1, waypoint, 0, 1),
+        (900, Command::Status, 0, 1),
+        (901, waypoint, 0, 2),
+        (1, waypoint, 15, 2),
+        (2, waypoint, 0, 3),
+        // Long after, the numbers have come round again.
+        (1, waypoint, 1000, 4),
+    ] {
+        for _ in 0..ticks_before {
+            bench.run(1);
+            server.after_tick(&bench.controller, |_| ());
+        }
+        let frame = link::encode(&request(sequence, command, 0)).unwrap();
+        let replies = feed(&mut server, &mut bench, &frame);
+        assert!(matches!(replies[..], [Reply::Status(number, _)] if number == sequence));
+        assert_eq!(bench.controller.queued(), queued, "request {sequence}");
+    }
+}
+
+#[test]
 fn a_host_cannot_undo_a_stop_that_it_has_not_seen() {
     let mut bench = Bench::tracking(&[]);
     let mut server = Server::new(INFO, &[]);

@@ -148,9 +148,7 @@ fn host_and_firmware_refuse_a_model_that_does_not_match_the_rig() {
 
     let file = rig_file(3, &[]);
     let swapped = edited("inputs", json!(["l1", "l3", "l2"]));
-    let logarithmic = import(&edited("log_inputs", json!(["l2"])));
     for (model, on_host, on_device) in [
-        (logarithmic, "log scale, and `l2` has", ModelError::LogScale),
         (
             proved(&plane(2), 2000),
             "the rig needs l1, l2, l3",

@@ -46,13 +46,13 @@ fn the_exact_function_meets_the_target_within_the_stated_error() {
             };
             if solution.clamped {
                 let [near, far] = model.domain()[input];
-                let [near, far] = if near == solution.input.into() {
+                let [near, far] = if near == f64::from(solution.input) {
                     [near, far]
                 } else {
                     [far, near]
                 };
                 assert!(
-                    near == solution.input.into()
+                    near == f64::from(solution.input)
                         && miss(near) * miss(far) > 0.0
                         && miss(near).abs() < miss(far).abs()
                 );

@@ -4,7 +4,8 @@
 mod tests;
 
 use crate::flash::Contents;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
+use celm_device::PortLink;
 use celm_harness::{Board, Running, Tool, install};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use elm_embedded::control::TICK_HZ;
@@ -33,7 +34,7 @@ pub struct Args {
     #[arg(long)]
     rig: Option<PathBuf>,
     /// Where to link the serial port
-    #[arg(long, default_value = "out/emulated.port")]
+    #[arg(long, default_value = celm_device::EMULATED_PORT)]
     port: PathBuf,
     /// Let time pass only while a command waits for it, so that runs repeat exactly
     #[arg(long)]
@@ -84,7 +85,7 @@ pub fn run(args: &Args) -> Result<()> {
     let terminal = terminal.context("QEMU opened no terminal")?;
     // While nobody has the terminal open, QEMU looks at it only once a second.
     let _held_open = serial2::SerialPort::open(terminal, elm_embedded::link::BAUD_RATE)?;
-    let _link = Link::new(Path::new(terminal), &args.port)?;
+    let _link = PortLink::new(Path::new(terminal), &args.port)?;
     show_log(log, &board.elf);
 
     eprintln!(
@@ -126,41 +127,4 @@ fn show_log(mut log: impl std::io::Read + Send + 'static, elf: &Path) {
         // A full pipe would stall the firmware.
         std::io::copy(&mut log, &mut std::io::sink())
     });
-}
-
-/// A symbolic link that lasts as long as the emulator.
-struct Link(PathBuf);
-
-impl Link {
-    fn new(terminal: &Path, path: &Path) -> Result<Self> {
-        let name = path.display();
-        if let Ok(target) = path.read_link() {
-            // One that a killed run left behind leads nowhere, or by now to this very terminal.
-            let is_stale = !path.exists() || target == terminal;
-            ensure!(
-                is_stale,
-                "{name} is in use: stop the other emulator or remove it, or choose another --port"
-            );
-            std::fs::remove_file(path)?;
-        }
-        path.parent().map(std::fs::create_dir_all).transpose()?;
-        symlink(terminal, path).with_context(|| format!("cannot make the link {name}"))?;
-        Ok(Self(path.to_owned()))
-    }
-}
-
-impl Drop for Link {
-    fn drop(&mut self) {
-        let _ = std::fs::remove_file(&self.0);
-    }
-}
-
-#[cfg(unix)]
-use std::os::unix::fs::symlink;
-
-#[cfg(not(unix))]
-fn symlink(_: &Path, _: &Path) -> std::io::Result<()> {
-    Err(std::io::Error::other(
-        "the emulated rig needs a Unix terminal",
-    ))
 }

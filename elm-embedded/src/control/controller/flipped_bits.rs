@@ -1,11 +1,12 @@
 //! Flips each bit of a loaded model in turn, while the controller tracks.
 
-use super::{Controller, Mode, Monitor};
+use super::{Controller, Loaded, Mode, Monitor};
 use crate::activation::Activation;
 use crate::check::{Operation, Term};
 use crate::control::{State, TICK_HZ, TICK_SECONDS};
 use crate::format::Scales;
 use crate::kernel::{Kernel, Neuron};
+use crate::memory::Memory;
 use crate::model::Model;
 use crate::rig::{Channel, Gains, Limits, Line, Range, Rig};
 
@@ -77,11 +78,18 @@ fn tracking() -> Controller<'static, 3, 32> {
         ..Rig::default()
     };
     let mut controller = Controller::new(rig).unwrap();
-    controller.model = Some(network());
-    controller.monitor = Monitor::new(controller.model.as_ref());
+    controller.model = Loaded::Plain(network());
+    controller.monitor = Monitor::new(&controller.model);
     assert_eq!(controller.step(TICK_SECONDS, false, READINGS), None);
     controller.hold().unwrap();
     controller
+}
+
+fn loaded<'a>(controller: &'a mut Controller<'_, 3, 32>) -> &'a mut Network {
+    match &mut controller.model {
+        Loaded::Plain(model) => model,
+        _ => unreachable!(),
+    }
 }
 
 /// Flips bit number `bit` of the fields, taken end to end. False if there are not that many.
@@ -143,7 +151,7 @@ fn every_flipped_bit_of_the_model_trips_within_two_seconds() {
         // Each flip comes at another phase of the rolling CRC.
         assert!(clean.step(TICK_SECONDS, false, READINGS).is_some());
         let mut controller = clean.clone();
-        if !flip(controller.model.as_mut().unwrap(), bit) {
+        if !flip(loaded(&mut controller), bit) {
             assert!(bit > 15_000, "the sweep ended at bit {bit}");
             break;
         }
@@ -157,9 +165,28 @@ fn every_flipped_bit_of_the_model_trips_within_two_seconds() {
 }
 
 #[test]
+fn a_change_to_a_general_model_or_to_its_memory_is_found() {
+    let memory =
+        |width: f32| Memory::new([[0.0, 1.0], [-width, width]].into_iter(), [0].into_iter());
+    let general = |bias, width| {
+        let mut model = Model::EMPTY;
+        model.neurons[31].weights[11] = bias;
+        Loaded::<3, 32>::General(model, memory(width).unwrap())
+    };
+    for (later, intact) in [
+        (general(1.0, 0.25), true),
+        (general(2.0, 0.25), false),
+        (general(1.0, 0.5), false),
+    ] {
+        let mut monitor = Monitor::new(&general(1.0, 0.25));
+        assert_eq!((0..TICK_HZ).all(|_| monitor.advance(&later)), intact);
+    }
+}
+
+#[test]
 fn a_reset_does_not_bring_a_corrupt_model_back() {
     let mut controller = tracking();
-    controller.model.as_mut().unwrap().neurons[7].bias = 0.2;
+    loaded(&mut controller).neurons[7].bias = 0.2;
     assert!((0..2 * TICK_HZ).any(|_| controller.step(TICK_SECONDS, false, READINGS).is_none()));
     controller.reset();
     controller.hold().unwrap();

@@ -4,12 +4,15 @@
 mod flipped_bits;
 mod step;
 
+use super::loaded::Loaded;
 use super::monitor::Monitor;
 use super::profile::Profile;
-use super::{Quantity, Refusal, SetPoint, Snapshot, State, Trip};
-use crate::format::ModelFile;
+use super::{Measurements, Quantity, Refusal, SetPoint, Snapshot, State, Trip};
+use crate::format::{MAX_INPUTS, ModelFile};
+use crate::memory;
 use crate::model::Model;
-use crate::rig::{Channel, Gains, ModelError, Range, Rig, Setting};
+use crate::rig::{Channel, Gains, MAX_MEASURED, Measured, ModelError, Range, Record, Rig, Setting};
+use heapless::Vec;
 
 /// Controls up to `CHANNELS` lengths with a model of up to `NEURONS` neurons.
 ///
@@ -25,9 +28,11 @@ pub struct Controller<'a, const CHANNELS: usize, const NEURONS: usize> {
     snapshot: Snapshot<CHANNELS>,
     /// Seconds since the host was last heard.
     silence: f32,
+    measured: Vec<Measured<'a>, MAX_MEASURED>,
+    measurements: Measurements,
     rig: Rig<'a, CHANNELS>,
     mode: Mode<CHANNELS>,
-    model: Option<Model<CHANNELS, CHANNELS, NEURONS>>,
+    model: Loaded<CHANNELS, NEURONS>,
 }
 
 #[derive(Clone, Debug)]
@@ -45,6 +50,8 @@ struct Tracking<const CHANNELS: usize> {
     references: [f32; CHANNELS],
     /// For how long each channel's error has been too large.
     astray: [f32; CHANNELS],
+    /// What a model with memory knows of the set-point's path since tracking began.
+    history: memory::State<MAX_INPUTS>,
 }
 
 /// A controller with no rig, which refuses to drive.
@@ -53,8 +60,10 @@ impl<const CHANNELS: usize, const NEURONS: usize> Default for Controller<'_, CHA
         Self {
             rig: Rig::default(),
             channels: [Channel::default(); CHANNELS],
-            model: None,
-            monitor: Monitor::new::<CHANNELS, NEURONS>(None),
+            measured: Vec::new(),
+            measurements: Measurements::default(),
+            model: Loaded::Absent,
+            monitor: Monitor::WITHOUT_MODEL,
             mode: Mode::Disabled,
             snapshot: Snapshot::vented([f32::NAN; CHANNELS], [f32::NAN; CHANNELS]),
             silence: 0.0,
@@ -74,11 +83,19 @@ impl<'a, const CHANNELS: usize, const NEURONS: usize> Controller<'a, CHANNELS, N
     ///
     /// After [`Self::default`], this is [`Self::new`] with no copy of the controller on the stack.
     pub fn set_rig(&mut self, rig: Rig<'a, CHANNELS>) -> Result<(), Setting> {
-        rig.check()?;
+        self.set_record(rig.into())
+    }
+
+    /// As [`Self::set_rig`], for a rig that may have measured inputs.
+    pub fn set_record(&mut self, record: Record<'a, CHANNELS>) -> Result<(), Setting> {
+        record.check()?;
+        let Record { rig, measured } = record;
         self.channels = core::array::from_fn(|i| rig.channels.get(i).copied().unwrap_or_default());
         self.rig = rig;
-        self.model = None;
-        self.monitor = Monitor::new(self.model.as_ref());
+        self.measured = measured;
+        self.measure_inputs(None);
+        self.model = Loaded::Absent;
+        self.monitor = Monitor::WITHOUT_MODEL;
         self.stop();
         Ok(())
     }
@@ -87,16 +104,17 @@ impl<'a, const CHANNELS: usize, const NEURONS: usize> Controller<'a, CHANNELS, N
     ///
     /// A refused model changes nothing.
     pub fn load(&mut self, file: &ModelFile<'_>) -> Result<(), ModelError> {
-        self.rig.accepts(file)?;
-        // Loading in place keeps copies of the model off the stack.
-        let had_none = self.model.is_none();
-        if let Err(cause) = self.model.get_or_insert(Model::EMPTY).replace(file) {
-            self.model.take_if(|_| had_none);
-            return Err(cause.into());
-        }
-        self.monitor = Monitor::new(self.model.as_ref());
+        self.rig.accepts_with(&self.measured, file)?;
+        self.model.replace(file)?;
+        self.monitor = Monitor::new(&self.model);
         self.stop();
         Ok(())
+    }
+
+    /// Whether a controller that had `record` would [`load`](Self::load) `file`.
+    pub fn admits(record: &Record<'_, CHANNELS>, file: &ModelFile<'_>) -> Result<(), ModelError> {
+        record.accepts(file)?;
+        Ok(Loaded::<CHANNELS, NEURONS>::admits(file)?)
     }
 
     /// The rig, with the gains now in use.
@@ -105,10 +123,25 @@ impl<'a, const CHANNELS: usize, const NEURONS: usize> Controller<'a, CHANNELS, N
         &self.rig
     }
 
-    /// The loaded model.
+    /// The rig's measured inputs.
+    #[must_use]
+    pub fn measured(&self) -> &[Measured<'a>] {
+        &self.measured
+    }
+
+    /// Their readings and values at the latest tick.
+    #[must_use]
+    pub fn measurements(&self) -> &Measurements {
+        &self.measurements
+    }
+
+    /// The loaded model, unless it has measured inputs, a log scale or memory.
     #[must_use]
     pub fn model(&self) -> Option<&Model<CHANNELS, CHANNELS, NEURONS>> {
-        self.model.as_ref()
+        match &self.model {
+            Loaded::Plain(model) => Some(model),
+            _ => None,
+        }
     }
 
     /// What the controller is doing.
@@ -259,7 +292,7 @@ impl<'a, const CHANNELS: usize, const NEURONS: usize> Controller<'a, CHANNELS, N
     }
 
     fn tracking_from_here(&mut self) -> Result<Tracking<CHANNELS>, Refusal> {
-        if self.model.is_none() {
+        if let Loaded::Absent = self.model {
             return Err(Refusal::NoModel);
         }
         if let Err(cause) = self.check_lengths() {
@@ -270,6 +303,7 @@ impl<'a, const CHANNELS: usize, const NEURONS: usize> Controller<'a, CHANNELS, N
             profile: Profile::resting_at(self.snapshot.lengths),
             references: self.snapshot.lengths,
             astray: [0.0; CHANNELS],
+            history: memory::State::NEW,
         })
     }
 }

@@ -1,9 +1,9 @@
 //! One tick: measure, watch for trips, and compute the duties.
 
 use super::{Controller, Mode, Tracking};
+use crate::control::loaded::{BAD_OUTPUT, Loaded, evaluate_general};
 use crate::control::{Flags, Quantity, Sensors, Snapshot, TICK_SECONDS, Trip, Valves, law};
-use crate::model::Model;
-use crate::rig::{Channel, Limits, Rig};
+use crate::rig::{Channel, Limits, MAX_MEASURED, Rig};
 use embedded_hal::digital::OutputPin;
 use embedded_hal::pwm::SetDutyCycle;
 
@@ -23,12 +23,31 @@ impl<const CHANNELS: usize, const NEURONS: usize> Controller<'_, CHANNELS, NEURO
         sensors: &mut (impl Sensors<CHANNELS> + ?Sized),
         valves: &mut Valves<Pwm, Enable, CHANNELS>,
     ) {
+        if !self.measured.is_empty() {
+            self.measure_inputs(sensors.read_measured());
+        }
         let set = match self.step(seconds, emergency_stop, sensors.read()) {
             Some(duties) => valves.drive(&duties),
             None => valves.make_safe(),
         };
         if set.is_err() {
             self.trip(Trip::ValveFailure);
+        }
+    }
+
+    /// Takes the raw readings of the measured inputs, or `None` if the hardware failed.
+    ///
+    /// [`Self::tick`] calls this. A caller of [`Self::step`] must do so before each step.
+    #[inline(never)]
+    pub fn measure_inputs(&mut self, readings: Option<[f32; MAX_MEASURED]>) {
+        self.measurements = Default::default();
+        let (all, raws) = (
+            &mut self.measurements,
+            readings.unwrap_or([f32::NAN; MAX_MEASURED]),
+        );
+        let slots = all.raw.iter_mut().zip(&mut all.values);
+        for ((input, raw), slot) in self.measured.iter().zip(raws).zip(slots) {
+            (*slot.0, *slot.1) = (raw, input.sensor.at(raw));
         }
     }
 
@@ -72,7 +91,7 @@ impl<const CHANNELS: usize, const NEURONS: usize> Controller<'_, CHANNELS, NEURO
     /// The trips that apply in every state. Sensors are exempt, so that they can be set up.
     #[inline]
     fn watch(&mut self, seconds: f32, emergency_stop: bool) -> Result<(), Trip> {
-        let intact = self.monitor.advance(self.model.as_ref());
+        let intact = self.monitor.advance(&self.model);
         if emergency_stop {
             Err(Trip::EmergencyStop)
         } else if !intact {
@@ -92,10 +111,18 @@ impl<const CHANNELS: usize, const NEURONS: usize> Controller<'_, CHANNELS, NEURO
             self.channels.iter().zip(self.snapshot.lengths).enumerate()
         {
             if !channel.valid_lengths.contains(length) {
-                return Err(match length.is_finite() {
-                    true => Trip::SensorRange(index as u8),
-                    false => Trip::NotFinite(Quantity::Reading),
-                });
+                return Err(bad_reading(index, length));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn check_measured(&self) -> Result<(), Trip> {
+        let inputs = self.measured.iter().zip(self.measurements.values);
+        for (index, (input, value)) in inputs.enumerate() {
+            if !input.valid.contains(value) {
+                return Err(bad_reading(CHANNELS + index, value));
             }
         }
         Ok(())
@@ -104,6 +131,9 @@ impl<const CHANNELS: usize, const NEURONS: usize> Controller<'_, CHANNELS, NEURO
     #[inline]
     fn drive(&mut self, seconds: f32) -> Result<[f32; CHANNELS], Trip> {
         self.check_lengths()?;
+        if !self.measured.is_empty() {
+            self.check_measured()?;
+        }
         self.silence += seconds;
         if self
             .rig
@@ -115,8 +145,8 @@ impl<const CHANNELS: usize, const NEURONS: usize> Controller<'_, CHANNELS, NEURO
         }
         let (rig, channels, snapshot) = (&self.rig, &self.channels, &mut self.snapshot);
         snapshot.flags = Flags::default();
-        match (&mut self.mode, &self.model) {
-            (Mode::Manual { pressures }, _) => {
+        match &mut self.mode {
+            Mode::Manual { pressures } => {
                 let step = rig.limits.pressure_rate * seconds;
                 let commands = snapshot.pressures.iter_mut().zip(channels).zip(*pressures);
                 for ((pressure, channel), wanted) in commands {
@@ -124,10 +154,11 @@ impl<const CHANNELS: usize, const NEURONS: usize> Controller<'_, CHANNELS, NEURO
                     *pressure = law::limit(wanted, *pressure, step, channel.pressures, flags);
                 }
             }
-            (Mode::Tracking(tracking), Some(model)) => {
-                tracking.step(rig, channels, model, seconds, snapshot)?;
+            Mode::Tracking(tracking) => {
+                let measured = &self.measurements.values;
+                tracking.step(rig, channels, (&self.model, measured), seconds, snapshot)?;
             }
-            // Only a fault of memory can take the model away.
+            // `step` drives in no other mode.
             _ => return Err(Trip::Checksum),
         }
         let mut duties = snapshot.pressures;
@@ -139,17 +170,24 @@ impl<const CHANNELS: usize, const NEURONS: usize> Controller<'_, CHANNELS, NEURO
     }
 }
 
+#[cold]
+fn bad_reading(sensor: usize, value: f32) -> Trip {
+    match value.is_finite() {
+        true => Trip::SensorRange(sensor as u8),
+        false => Trip::NotFinite(Quantity::Reading),
+    }
+}
+
 impl<const CHANNELS: usize> Tracking<CHANNELS> {
     #[inline]
     fn step<const NEURONS: usize>(
         &mut self,
         rig: &Rig<'_, CHANNELS>,
         channels: &[Channel<'_>; CHANNELS],
-        model: &Model<CHANNELS, CHANNELS, NEURONS>,
+        (model, measured): (&Loaded<CHANNELS, NEURONS>, &[f32; MAX_MEASURED]),
         seconds: f32,
         snapshot: &mut Snapshot<CHANNELS>,
     ) -> Result<(), Trip> {
-        const BAD_OUTPUT: Trip = Trip::NotFinite(Quantity::Output);
         let gains = &rig.gains;
         let (mut led, mut rates) = ([0.0; CHANNELS], [0.0; CHANNELS]);
         let points = self.profile.advance(seconds);
@@ -162,10 +200,22 @@ impl<const CHANNELS: usize> Tracking<CHANNELS> {
         self.watch_errors(&rig.limits, seconds, &snapshot.errors)?;
 
         let inputs = led.get(..rig.channels.len()).unwrap_or_default();
-        let evaluation = model.evaluate_linear(inputs);
-        let point = evaluation.as_ref().or(Err(BAD_OUTPUT))?;
-        let checked = model.check_steps(point);
-        checked.map_err(|violation| Trip::Constraint(violation.constraint))?;
+        let (plain, general);
+        let point = match model {
+            Loaded::Plain(model) => {
+                plain = model.evaluate_linear(inputs);
+                let point = plain.as_ref().or(Err(BAD_OUTPUT))?;
+                let checked = model.check_steps(point);
+                checked.map_err(|violation| Trip::Constraint(violation.constraint))?;
+                point
+            }
+            Loaded::General(model, memory) => {
+                general = evaluate_general(model, (memory, &mut self.history), inputs, measured)?;
+                &general
+            }
+            // Only a fault of memory can take the model away.
+            Loaded::Absent => return Err(Trip::Checksum),
+        };
         snapshot.flags.clamped = point.clamped;
 
         let step = rig.limits.pressure_rate * seconds;

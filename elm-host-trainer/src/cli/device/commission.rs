@@ -109,7 +109,7 @@ pub fn tune(device: &mut Device, args: &TuneArgs) -> Outcome {
     if device.info().rig.is_ok() && !is_same_machine(&rig, &device.rig()) {
         let path = args.rig.display();
         return Err(format!(
-            "{path}: its channels are not those on the controller; flash it first"
+            "{path}: its channels are not those on the controller; upload it first"
         )
         .into());
     }
@@ -149,10 +149,15 @@ pub fn tune(device: &mut Device, args: &TuneArgs) -> Outcome {
         device.set_gains(before)?;
     } else {
         file.save_with_gains(&best.gains, &args.rig)?;
-        terminal::print(&format!(
-            "Saved to {}. The controller has these gains until it restarts; flash the rig to keep them.",
-            args.rig.display()
-        ))?;
+        terminal::print(&format!("Saved to {}.", args.rig.display()))?;
+        if device.health()?.takes_uploads {
+            device.store_gains(best.gains)?;
+            terminal::print("Stored on the board.")?;
+        } else {
+            terminal::warn(
+                "this firmware has the gains until it restarts; flash the rig to keep them",
+            );
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,12 +1,15 @@
-//! `celm device`: talks to a running controller.
+//! `celm device`, which talks to a running controller, and the commands that provide one.
 
 mod commission;
+pub mod emulate;
+pub mod flash;
+mod settings;
 mod status;
 
 use super::data_flags::DataFlags;
 use super::{Outcome, terminal};
 use elm_host_trainer::data::Source;
-use elm_host_trainer::device::{Device, Ending, Held, HoldOptions, Trajectory};
+use elm_host_trainer::device::{Device, Ending, Held, HoldOptions, Trajectory, find_port};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::atomic::Ordering;
@@ -16,19 +19,19 @@ const CUT_SHORT: u8 = 1;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
-With no hardware, `cargo xtask emulate` runs a simulated rig at the port out/emulated.port.
-That command is not installed with celm: run it in a clone of celm's source repository.
+With no hardware, `celm emulate` runs a simulated rig.
 
 Examples:
-  celm device --port /dev/ttyACM0 status
+  celm device status
   celm device --port /dev/ttyACM0 pressure 200 400 200
   celm device --port /dev/ttyACM0 collect --out data.csv
+  celm device --port /dev/ttyACM0 upload out/model.celm
   celm device --port /dev/ttyACM0 move 0.24 0.25 0.26 --log move.csv
 
 Exit status:
   0  done    1  the controller tripped, or was stopped from elsewhere    2  bad input, or no link")]
 pub struct Args {
-    /// The serial port, such as /dev/ttyACM0 or COM3
+    /// The serial port, such as /dev/ttyACM0 or COM3 [default: the only USB or emulated one]
     #[arg(long, global = true)]
     port: Option<PathBuf>,
     #[command(subcommand)]
@@ -43,7 +46,8 @@ enum Action {
         #[arg(long)]
         json: bool,
     },
-    /// Hold pressures, with no feedback, until Ctrl-C
+    /// Hold pressures, or whatever the rig commands, with no feedback, until Ctrl-C
+    #[command(visible_alias = "command")]
     Pressure {
         /// One pressure per channel, in the rig's unit
         #[arg(required = true, value_delimiter = ',', allow_negative_numbers = true)]
@@ -51,7 +55,7 @@ enum Action {
         #[command(flatten)]
         hold: HoldFlags,
     },
-    /// Move smoothly to lengths, or along a trajectory, and hold until Ctrl-C
+    /// Move smoothly to set-points, or along a trajectory, and hold until Ctrl-C
     Move(MoveArgs),
     /// Disable the valves
     Stop,
@@ -59,8 +63,12 @@ enum Action {
     Reset,
     /// Visit a grid of pressures, and write the data and a spec for `celm train`
     Collect(commission::CollectArgs),
-    /// Try gains on the machine, and save the best to the rig file
+    /// Try gains on the machine, and keep the best on the board and in the rig file
     Tune(commission::TuneArgs),
+    /// Store a model, a rig or both on the board
+    Upload(settings::UploadArgs),
+    /// Calibrate a sensor from its readings at two known values
+    Calibrate(settings::CalibrateArgs),
 }
 
 #[derive(clap::Args)]
@@ -89,8 +97,12 @@ struct MoveArgs {
 }
 
 pub fn run(args: &Args) -> Outcome {
-    let port = args.port.as_ref();
-    let port = port.ok_or("name the serial port with --port")?;
+    let port = &match &args.port {
+        Some(port) => port.clone(),
+        None => {
+            find_port().inspect(|port| terminal::note(format_args!("using {}", port.display())))?
+        }
+    };
     let open = || Device::open(port);
     match &args.action {
         Action::Status { json } => status::show(&mut open()?, *json),
@@ -128,6 +140,8 @@ pub fn run(args: &Args) -> Outcome {
         }
         Action::Collect(args) => commission::collect(&mut open()?, args),
         Action::Tune(args) => commission::tune(&mut open()?, args),
+        Action::Upload(args) => settings::upload(&mut open()?, args),
+        Action::Calibrate(args) => settings::calibrate(&mut open()?, args),
     }
 }
 

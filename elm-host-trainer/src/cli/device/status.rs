@@ -4,8 +4,8 @@ use crate::cli::Outcome;
 use crate::cli::figures::table;
 use crate::cli::terminal::{self, BAD, BOLD};
 use elm_embedded::LoadError;
-use elm_embedded::control::{State, TICK_HZ};
-use elm_embedded::link::Status;
+use elm_embedded::control::{Measurements, State, TICK_HZ};
+use elm_embedded::link::{Health, Status};
 use elm_embedded::rig::{Gains, ModelError, Range};
 use elm_host_trainer::device::{Device, Rig};
 use serde_json::json;
@@ -13,10 +13,11 @@ use std::process::ExitCode;
 
 pub fn show(device: &mut Device, as_json: bool) -> Outcome {
     let status = device.status()?;
+    let (health, measured) = (device.health()?, device.measurements()?);
     if as_json {
-        terminal::print_json(&to_json(device, &status))?;
+        terminal::print_json(&to_json(device, &status, &health, &measured))?;
     } else {
-        terminal::print(&in_words(device, &status))?;
+        terminal::print(&in_words(device, &status, &health, &measured))?;
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -25,7 +26,7 @@ fn seconds_up(status: &Status) -> f64 {
     f64::from(status.tick) / f64::from(TICK_HZ)
 }
 
-fn in_words(device: &Device, status: &Status) -> String {
+fn in_words(device: &Device, status: &Status, health: &Health, measured: &Measurements) -> String {
     let (info, rig) = (device.info(), device.rig());
     let style = if matches!(status.state, State::Tripped(_)) {
         BAD
@@ -54,6 +55,17 @@ fn in_words(device: &Device, status: &Status) -> String {
             ""
         },
     );
+    if let Some(crash) = &health.crash {
+        text += &format!("crash  {BAD}{crash}{BAD:#}, before this boot\n");
+    }
+    if health.takes_uploads && !info.simulated {
+        let source = if health.external_clock {
+            "external"
+        } else {
+            "internal"
+        };
+        text += &format!("clock  {source}\n");
+    }
     if let Err(cause) = info.rig {
         return text + &format!("rig    {cause}, so the valves stay off");
     }
@@ -64,11 +76,13 @@ fn in_words(device: &Device, status: &Status) -> String {
         }
         _ => "none: manual pressure only".to_owned(),
     };
-    text + &format!(
-        "model  {model}\ngains  {}\n\n{}",
-        gains(&rig.gains),
-        channels(&rig, status)
-    )
+    text += &format!("model  {model}\ngains  {}\n", gains(&rig.gains));
+    for (index, input) in device.measured().iter().enumerate() {
+        let (name, raw) = (input.name, measured.raw[index]);
+        let value = reading(measured.values[index], input.valid, input.unit);
+        text += &format!("input  {name} = {value}, raw {raw}\n");
+    }
+    text + "\n" + &channels(&rig, status)
 }
 
 pub fn gains(gains: &Gains) -> String {
@@ -85,20 +99,33 @@ pub fn gains(gains: &Gains) -> String {
     )
 }
 
+/// Four digits across the range, whatever the unit.
+fn to_scale(value: f32, range: Range, unit: &str) -> String {
+    let decimals = (3.0 - (range.high - range.low).log10().floor()).clamp(0.0, 12.0) as usize;
+    format!("{value:.decimals$} {unit}")
+}
+
+fn reading(value: f32, valid: Range, unit: &str) -> String {
+    to_scale(value, valid, unit)
+        + if valid.contains(value) {
+            ""
+        } else {
+            " (out of range)"
+        }
+}
+
 /// A line for each channel.
 pub fn channels(rig: &Rig<'_>, status: &Status) -> String {
-    // Four digits across the range, whatever the unit.
-    let to_scale = |value: f32, range: Range, unit: &str| {
-        let decimals = (3.0 - (range.high - range.low).log10().floor()).clamp(0.0, 12.0) as usize;
-        format!("{value:.decimals$} {unit}")
-    };
     let rows = rig.channels.iter().enumerate().map(|(index, channel)| {
         let length = |value| to_scale(value, channel.valid_lengths, rig.length_unit);
-        let is_valid = channel.valid_lengths.contains(status.lengths[index]);
         vec![
             channel.length_name.to_owned(),
             status.raw[index].to_string(),
-            length(status.lengths[index]) + if is_valid { "" } else { " (out of range)" },
+            reading(
+                status.lengths[index],
+                channel.valid_lengths,
+                rig.length_unit,
+            ),
             match status.state {
                 State::Tracking => length(status.set_points[index]),
                 _ => "-".to_owned(),
@@ -110,10 +137,15 @@ pub fn channels(rig: &Rig<'_>, status: &Status) -> String {
             ),
         ]
     });
-    table(&["channel", "raw", "length", "set-point", "pressure"], rows)
+    table(&["channel", "raw", "value", "set-point", "command"], rows)
 }
 
-fn to_json(device: &Device, status: &Status) -> serde_json::Value {
+fn to_json(
+    device: &Device,
+    status: &Status,
+    health: &Health,
+    measured: &Measurements,
+) -> serde_json::Value {
     let (info, rig) = (device.info(), device.rig());
     let (state, trip) = match status.state {
         State::Tripped(cause) => ("tripped".to_owned(), Some(cause.to_string())),
@@ -121,6 +153,13 @@ fn to_json(device: &Device, status: &Status) -> serde_json::Value {
         state => (state.to_string(), None),
     };
     let count = rig.channels.len();
+    let inputs = device
+        .measured()
+        .into_iter()
+        .zip(measured.raw)
+        .zip(measured.values);
+    let inputs =
+        inputs.map(|((input, raw), value)| json!({"name": input.name, "raw": raw, "value": value}));
     json!({
         "state": state,
         "trip": trip,
@@ -128,6 +167,9 @@ fn to_json(device: &Device, status: &Status) -> serde_json::Value {
         "seconds": seconds_up(status),
         "simulated": info.simulated,
         "watchdog_reset": info.watchdog_reset,
+        "crash": health.crash.as_ref().map(ToString::to_string),
+        "external_clock": health.external_clock,
+        "takes_uploads": health.takes_uploads,
         "rig_error": info.rig.err().map(|cause| cause.to_string()),
         "model_hash": device.model_hash(),
         "model_error": info.model.err().map(|cause| cause.to_string()),
@@ -137,5 +179,6 @@ fn to_json(device: &Device, status: &Status) -> serde_json::Value {
         "lengths": status.lengths[..count],
         "set_points": (status.state == State::Tracking).then(|| &status.set_points[..count]),
         "pressures": status.pressures[..count],
+        "measured": inputs.collect::<Vec<_>>(),
     })
 }

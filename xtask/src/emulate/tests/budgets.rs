@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use elm_embedded::control::SetPoint;
 
 #[test]
-fn each_board_fits_48_kib_of_flash_and_16_kib_of_ram_with_its_stack() {
+fn each_board_fits_96_kib_of_flash_and_16_kib_of_ram_with_its_stack() {
     // The emulated board runs the same code, and the plant too, so it needs no less stack.
     let mut script = tracking();
     script
@@ -26,13 +26,14 @@ fn each_board_fits_48_kib_of_flash_and_16_kib_of_ram_with_its_stack() {
         let elf = build(board.package(), &[]).unwrap();
         let symbols = symbols(&elf);
         let address = |name: &str| symbols.iter().find(|(_, symbol)| symbol == name).unwrap().0;
-        let flash = address("__sidata") + (address("__edata") - address("__sdata")) - 0x0800_0000;
+        let flash =
+            address("__sidata") + (address("__edata") - address("__sdata")) - address("_stext");
         let variables = address("__sheap") - address("__sdata");
         println!(
             "{}: {flash} B of flash, {variables} B of variables, {stack} B of stack",
             board.package()
         );
-        assert!((20_000..=48 * 1024).contains(&flash));
+        assert!((20_000..=96 * 1024).contains(&flash));
         assert!(address("__sheap") - 0x2000_0000 <= 16 * 1024);
         // An interrupt may come at the deepest point, and saves the FPU's registers too.
         const FOR_INTERRUPTS: u32 = 512;
@@ -41,6 +42,9 @@ fn each_board_fits_48_kib_of_flash_and_16_kib_of_ram_with_its_stack() {
                 && stack + FOR_INTERRUPTS <= address("_stack_start") - address("_stack_end")
         );
         assert_eq!(address("_settings"), SETTINGS_ADDRESS);
+        // Erasing a slot must take nothing of the firmware with it.
+        let slots = address("_second_settings")..SETTINGS_ADDRESS + 16 * 1024;
+        assert!(slots == (0x0800_8000..address("_stext")));
     }
 }
 

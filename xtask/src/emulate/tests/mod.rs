@@ -1,8 +1,9 @@
-//! The application in QEMU. Duties are read from the timer's registers.
+//! The application in QEMU, and the real boards' images in Renode.
 
 mod boot;
 mod budgets;
 mod crashes;
+mod renode;
 mod trips;
 
 use celm_harness::{Board, Script, models, output};

@@ -20,7 +20,7 @@ impl Noise {
     }
 
     /// From −1 to 1: the top bits of Knuth's 64-bit congruential generator.
-    fn uniform(&mut self) -> f32 {
+    pub(crate) fn uniform(&mut self) -> f32 {
         self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005);
         self.0 = self.0.wrapping_add(1_442_695_040_888_963_407);
         ((self.0 >> 32) as i32) as f32 / -(i32::MIN as f32)

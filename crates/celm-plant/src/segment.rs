@@ -10,6 +10,8 @@ const DELAY_TICKS: usize = 5;
 const PRESSURE_LAG: f32 = 0.15;
 /// As a fraction of full pressure.
 const FRICTION: f32 = 0.055;
+/// A newton of load stretches each bellows as this fraction of full pressure does.
+const PULL_PER_NEWTON: f32 = 0.005;
 const CREEP: f32 = 0.09;
 const CREEP_LAG: f32 = 5.0;
 const STIFFENING: f32 = 2.0;
@@ -30,8 +32,11 @@ pub fn pressure_at_duty(duty: f32) -> f32 {
 /// The counts of a 12-bit converter.
 #[must_use]
 pub fn reading_at_length(length: f32) -> f32 {
-    let (shortest, longest) = SENSOR_SPAN;
-    let fraction = (length - shortest) / (longest - shortest);
+    counts(length, SENSOR_SPAN)
+}
+
+pub(crate) fn counts(value: f32, (lowest, highest): (f32, f32)) -> f32 {
+    let fraction = (value - lowest) / (highest - lowest);
     libm::roundf(fraction.clamp(0.0, 1.0) * FULL_READING)
 }
 
@@ -108,10 +113,16 @@ impl Segment {
 
     /// Advances one tick, with these pressures commanded.
     pub fn step(&mut self, commands: [f32; 3]) {
+        self.step_loaded(commands, 0.0);
+    }
+
+    /// As [`Self::step`], with a load of `newtons` hanging from the segment.
+    pub fn step_loaded(&mut self, commands: [f32; 3], newtons: f32) {
         let arrived = self.delayed[0];
         self.delayed.copy_within(1.., 0);
         self.delayed[DELAY_TICKS - 1] = commands.map(|p| (p / FULL_PRESSURE).clamp(0.0, 1.0));
         for (held, pressure) in self.held.iter_mut().zip(self.pressure.follow(arrived)) {
+            let pressure = pressure + PULL_PER_NEWTON * newtons;
             *held = held.max(pressure - FRICTION).min(pressure + FRICTION);
         }
         let memory = self.memory.follow(self.held);
