@@ -14,7 +14,6 @@ use crate::search::Examiner;
 use crate::search::decide::{Decided, Decision, decide};
 use celm_base::error::{Error, ErrorKind, Result};
 use elm_embedded::format::MAX_CONSTRAINTS;
-use rayon::prelude::*;
 use std::time::{Duration, Instant};
 
 /// What to prove, and for how long to try.
@@ -232,21 +231,40 @@ fn run(
     });
     let network = written.as_ref().unwrap_or(candidate).network();
 
-    let outcomes = constraints
-        .par_iter()
+    let margin = |inequality| {
+        let needed = |rounding| online_check::margin(inequality, rounding, domain);
+        rounding.as_ref().map_or(0.0, needed)
+    };
+    let inequalities = constraints
+        .iter()
         .zip(&outlines)
-        .map(|(constraint, outline)| {
-            let inequalities = constraint.inequalities.par_iter().enumerate();
-            let decisions = inequalities.map(|(index, inequality)| {
-                let margin = rounding.as_ref().map_or(0.0, |rounding| {
-                    online_check::margin(inequality, rounding, domain)
-                });
-                let goal = Goal::new(network, inequality, outline);
-                let decided = decide(&goal, margin + safety, deadline, examine);
-                candidate.in_user_units((constraint, index), &goal, (decided, margin))
-            });
-            outcome(constraint, decisions.collect())
+        .flat_map(|(constraint, outline)| {
+            constraint
+                .inequalities
+                .iter()
+                .map(move |inequality| (inequality, outline))
         });
+    let (goals, margins): (Vec<_>, Vec<_>) = inequalities
+        .map(|(inequality, outline)| {
+            let margin = margin(inequality);
+            (
+                (Goal::new(network, inequality, outline), margin + safety),
+                margin,
+            )
+        })
+        .unzip();
+    let decided = decide(&goals, deadline, examine).into_iter().zip(margins);
+    let mut decided = goals.iter().zip(decided);
+    let outcomes = constraints.iter().map(|constraint| {
+        let own = decided
+            .by_ref()
+            .take(constraint.inequalities.len())
+            .enumerate();
+        let decisions = own.map(|(index, ((goal, _), decided))| {
+            candidate.in_user_units((constraint, index), goal, decided)
+        });
+        outcome(constraint, decisions.collect())
+    });
     let mut outcomes: Vec<_> = outcomes.collect();
     if written.is_none() {
         for outcome in outcomes

@@ -61,6 +61,7 @@ pub(super) fn examine(goal: &Goal<'_>, cell: &[Interval], _enough: f64) -> Exami
     // Sides are measured as parts of the region's, so that units do not matter.
     let sides = cell.iter().zip(&goal.outline.cell);
     Examined {
+        effort: 1,
         lower_bound: Interval::point(lowest.value).widened(error).low,
         noise,
         probe: point_at(cell, &lowest.at),

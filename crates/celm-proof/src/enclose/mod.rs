@@ -3,6 +3,7 @@
 //! Each neuron term becomes a polynomial with a bounded error. The polynomials are summed first, so
 //! that large read-out weights cancel, and only the sum is bounded.
 
+mod halving;
 pub(crate) mod interpolation;
 pub mod monomials;
 pub mod polynomial;
@@ -24,6 +25,8 @@ const DEGREES: [usize; MAX_INPUTS] = [9, 9, 8, 6, 5, 4, 4, 4, 3, 3, 3, 3];
 const MANY_INPUTS: usize = 4;
 /// How many `abs` terms of unknown sign are tried both ways. Others are bounded by their size.
 const MAX_BRANCHES: usize = 4;
+/// So many halvings of a polynomial take about as long as the rest of a cell.
+const HALVINGS_PER_CELL: u64 = 4;
 
 /// What is known of a goal on one cell.
 pub struct Examined {
@@ -35,6 +38,8 @@ pub struct Examined {
     pub probe: Vec<f64>,
     /// For each input, how much a split along it would help.
     pub gain: Vec<f64>,
+    /// The work that it took, counted in plain cells.
+    pub effort: u64,
 }
 
 /// One linear form on a cell: within `error` of a polynomial in ξ.
@@ -68,6 +73,7 @@ pub fn examine(goal: &Goal<'_>, cell: &[Interval], enough: f64) -> Examined {
     if by_lines.lower_bound > by_polynomial.lower_bound {
         Examined {
             noise: by_polynomial.noise,
+            effort: by_polynomial.effort,
             ..by_lines
         }
     } else {
@@ -128,13 +134,16 @@ impl Encloser {
         let lower_bounds = branches
             .into_iter()
             .map(|branch| self.lower_bound_within(branch, &faces, enough + error));
+        let mut halvings = 0;
         let lowest = lower_bounds
+            .inspect(|each| halvings += each.halvings)
             .min_by(|a, b| a.value.total_cmp(&b.value))
             .expect("there is always a branch");
         let summed = (Interval::point(lowest.value) - Interval::point(error)).low;
         Examined {
             lower_bound: summed.max(natural.low),
             noise: noise + 2.0 * merging,
+            effort: 1 + halvings / HALVINGS_PER_CELL,
             probe: point_at(cell, &lowest.at),
             gain: blame
                 .iter()

@@ -1,5 +1,6 @@
 //! The monomials of a polynomial in several variables, and sums of neuron terms written in them.
 
+use super::interpolation::MAX_DEGREE;
 use crate::sigmoid::FACTORIALS;
 use elm_embedded::format::MAX_INPUTS;
 use std::collections::HashMap;
@@ -27,6 +28,8 @@ pub(crate) struct Monomials {
     pub square: Vec<usize>,
     /// For each variable, the monomials that have it: their places, and those of what is left without it.
     pub containing: Vec<Vec<(usize, usize)>>,
+    /// For each variable, the places of m, m·ξₖ, m·ξₖ², … for each monomial m of the others.
+    pub lines: Vec<Vec<Vec<usize>>>,
 }
 
 impl Monomials {
@@ -74,7 +77,18 @@ impl Monomials {
                 .collect()
         };
         let containing = (0..variables).map(containing).collect();
+        let lines = |k: usize| {
+            let starts = list
+                .iter()
+                .filter(|m| m.exponents[k] == 0 && m.degree < degree);
+            let line = |m: &Monomial| {
+                let powers = 0..=(degree - m.degree) as u8;
+                powers.map(|power| with(m.exponents, k, power)).collect()
+            };
+            starts.map(line).collect()
+        };
         Self {
+            lines: (0..variables).map(lines).collect(),
             variables,
             degree,
             linear: powers(1),
@@ -82,6 +96,16 @@ impl Monomials {
             containing,
             list,
         }
+    }
+
+    /// A polynomial's value, with no bound on its rounding.
+    pub fn value(&self, polynomial: &[f64], at: &[f64]) -> f64 {
+        let (mut products, mut sum) = ([1.0; MAX_DEGREE + 1], polynomial[0]);
+        for (monomial, coefficient) in self.list.iter().zip(polynomial).skip(1) {
+            products[monomial.degree] = products[monomial.degree - 1] * at[monomial.last];
+            sum += coefficient * products[monomial.degree];
+        }
+        sum
     }
 
     /// Adds Σⱼ Σₙ weights[f][n][j]·(Σₖ directions[k][j]·ξₖ)ⁿ to each polynomial f.

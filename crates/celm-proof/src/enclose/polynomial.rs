@@ -8,7 +8,7 @@ use crate::sigmoid::FACTORIALS;
 /// No term passes through more than 2^16 roundings, each of at most 2^−53: there are at most
 /// 9·4096 neuron terms and under 4096 monomials.
 pub const ROUNDING: f64 = 1.0 / (1u64 << 36) as f64;
-/// Past this many Bernstein coefficients, splitting the cell is cheaper.
+/// Past this many Bernstein coefficients, halving the cube is cheaper.
 const MAX_BERNSTEIN: usize = 2500;
 
 /// A lower bound.
@@ -18,6 +18,8 @@ pub struct LowerBound {
     pub at: Vec<f64>,
     /// For each variable, roughly how much of the bound's looseness is due to it.
     pub looseness: Vec<f64>,
+    /// How often the cube was halved for it.
+    pub halvings: u64,
 }
 
 pub fn size(polynomial: &[f64]) -> f64 {
@@ -59,31 +61,49 @@ impl Polynomials {
     /// Bounds `polynomial` from below, with no more effort than it takes to reach `enough`.
     pub fn lower_bound(&self, mut polynomial: Vec<f64>, enough: f64) -> LowerBound {
         let rounding = ROUNDING * size(&polynomial);
+        let mut whole = self.on_cube(&mut polynomial, enough);
+        if whole.value < enough && !self.has_bernstein() {
+            let value = self.by_halving(polynomial, &mut whole, enough + rounding);
+            whole.value = value.map_or(whole.value, |value| value - rounding);
+        }
+        whole
+    }
+
+    fn has_bernstein(&self) -> bool {
+        let Monomials {
+            degree, variables, ..
+        } = self.monomials;
+        (degree + 1).saturating_pow(variables as u32) <= MAX_BERNSTEIN
+    }
+
+    /// The same with no halving. It leaves `polynomial` on the faces that hold its minimum.
+    pub(super) fn on_cube(&self, polynomial: &mut [f64], enough: f64) -> LowerBound {
+        let rounding = ROUNDING * size(polynomial);
         let variables = self.monomials.variables;
         let mut lower_bound = LowerBound {
             value: f64::NEG_INFINITY,
             at: vec![0.0; variables],
             looseness: vec![0.0; variables],
+            halvings: 0,
         };
         if !rounding.is_finite() {
             return lower_bound;
         }
-        let free = self.drop_to_faces(&mut polynomial, &mut lower_bound.at);
-        lower_bound.value = self.term_by_term(&polynomial, &free, &mut lower_bound.at) - rounding;
+        let free = self.drop_to_faces(polynomial, &mut lower_bound.at);
+        lower_bound.value = self.term_by_term(polynomial, &free, &mut lower_bound.at) - rounding;
         if lower_bound.value >= enough {
             return lower_bound;
         }
-        let side = self.monomials.degree + 1;
-        if side.saturating_pow(free.len() as u32) <= MAX_BERNSTEIN {
+        if self.has_bernstein() {
             lower_bound.value = lower_bound
                 .value
-                .max(self.by_bernstein(&polynomial, &free, &mut lower_bound.at) - rounding);
+                .max(self.by_bernstein(polynomial, &free, &mut lower_bound.at) - rounding);
         }
         for (monomial, coefficient) in self
             .monomials
             .list
             .iter()
-            .zip(&polynomial)
+            .zip(&*polynomial)
             .filter(|(m, _)| m.degree > 1)
         {
             for &k in &free {

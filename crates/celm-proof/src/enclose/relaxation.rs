@@ -97,6 +97,7 @@ pub fn examine(goal: &Goal<'_>, cell: &[Interval], enough: f64) -> Examined {
     }
     let (lower_bound, slopes, at) = relaxation.seek_slopes(enough);
     Examined {
+        effort: 1,
         lower_bound,
         noise: 0.0,
         probe: point_at(cell, &at),

@@ -1,15 +1,18 @@
-//! Decides one inequality: a closed search, a checked witness, or neither.
+//! Decides each inequality: a closed search, a checked witness, or neither.
 
-use super::{Examiner, Limits, Search, search};
+use super::{Examiner, Limits, Searching};
 use crate::cell::{Cell, cell_around, middle};
 use crate::goal::Goal;
 use crate::hints::descent::Sample;
 use num_traits::ToPrimitive;
+use rayon::prelude::*;
 use std::time::Instant;
 
 const SCATTERED: usize = 48;
 const DESCENTS: usize = 4;
 const MAX_SHORTFALLS: usize = 64;
+/// The cells that an inequality gets before the others have their turn.
+const TURN: u64 = 1024;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Decision {
@@ -35,79 +38,105 @@ pub(crate) struct Decided {
     pub closed: Vec<Cell>,
 }
 
+/// Decides each goal, with its margin. They take turns, so a hard one starves no other of time.
 pub(crate) fn decide(
-    goal: &Goal<'_>,
-    margin: f64,
+    goals: &[(Goal<'_>, f64)],
     deadline: Instant,
     examine: &Examiner,
-) -> Decided {
-    let mut starts = goal.outline.scatter(SCATTERED, 0);
-    starts.extend(goal.outline.some_point());
-    let mut lowest = goal.low_points(starts, DESCENTS);
-    let (mut cells, mut closed) = (0, Vec::new());
-    let mut run = |target: f64, lowest: &mut Vec<Sample>| {
+) -> Vec<Decided> {
+    let mut all: Vec<_> = goals.par_iter().map(Deciding::new).collect();
+    while all.iter().any(|each| each.decision.is_none()) {
+        let open: Vec<_> = all
+            .iter_mut()
+            .filter(|each| each.decision.is_none())
+            .collect();
+        let open = open.into_par_iter().with_max_len(1);
+        open.for_each(|each| each.decision = each.take_turn(deadline, examine));
+    }
+    all.into_iter().map(Deciding::finish).collect()
+}
+
+struct Deciding<'a> {
+    goal: &'a Goal<'a>,
+    margin: f64,
+    searching: Searching,
+    /// Whether the search for the margin has failed, and this one is for zero.
+    is_second: bool,
+    /// Lowest first.
+    lowest: Vec<Sample>,
+    cells: u64,
+    closed: Vec<Cell>,
+    decision: Option<Decision>,
+}
+
+impl<'a> Deciding<'a> {
+    fn new((goal, margin): &'a (Goal<'a>, f64)) -> Self {
+        let mut starts = goal.outline.scatter(SCATTERED, 0);
+        starts.extend(goal.outline.some_point());
+        let lowest = goal.low_points(starts, DESCENTS);
+        Self {
+            goal,
+            margin: *margin,
+            searching: Searching::new(goal, *margin),
+            is_second: false,
+            decision: refute(goal, &lowest),
+            lowest,
+            cells: 0,
+            closed: Vec::new(),
+        }
+    }
+
+    fn take_turn(&mut self, deadline: Instant, examine: &Examiner) -> Option<Decision> {
+        let goal = self.goal;
         let limits = Limits {
-            cells: u64::MAX,
+            cells: self.searching.so_far.effort + TURN,
             shortfalls: MAX_SHORTFALLS,
             deadline,
         };
-        let Search {
-            cells: count,
-            shortfalls,
-            open,
-            closed: drawn,
-            ..
-        } = search(goal, target, limits, examine);
-        (cells, closed) = (cells + count, drawn);
-        let fell_short = !shortfalls.is_empty();
-        lowest.extend(
-            shortfalls
-                .into_iter()
-                .map(|sample| goal.descend(sample.point)),
-        );
-        lowest.sort_by(|a, b| a.value.total_cmp(&b.value));
-        open.map(|place| (place, fell_short))
-    };
-    let refute = |lowest: &[Sample]| {
-        lowest
-            .iter()
-            .filter(|sample| sample.value < 0.0)
-            .find_map(|sample| witness(goal, &sample.point))
-    };
-
-    let mut stopped_at = None;
-    let decision = 'decision: {
-        if let Some(failure) = refute(&lowest) {
-            break 'decision failure;
+        if self.searching.advance(goal, limits, examine) {
+            return None;
         }
-        let Some(mut open) = run(margin, &mut lowest) else {
-            break 'decision Decision::Holds;
+        let found = std::mem::replace(&mut self.searching, Searching::new(goal, 0.0)).finish();
+        let is_first = !std::mem::replace(&mut self.is_second, true);
+        (self.cells, self.closed) = (self.cells + found.cells, found.closed);
+        let Some(place) = found.open else {
+            return Some(if is_first {
+                Decision::Holds
+            } else {
+                Decision::WithinMargin
+            });
         };
-        // The points that fell short of the margin may hide one that falls short of zero.
-        if margin > 0.0 && open.1 && refute(&lowest).is_none() {
-            match run(0.0, &mut lowest) {
-                None => break 'decision Decision::WithinMargin,
-                Some(still_open) => open = still_open,
-            }
+        if found.shortfalls.is_empty() {
+            self.lowest = vec![goal.sample(place)];
+            return Some(Decision::OutOfTime);
         }
-        refute(&lowest).unwrap_or_else(|| match open {
-            (_, true) => Decision::Touches,
-            (place, false) => {
-                stopped_at = Some(goal.sample(place));
-                Decision::OutOfTime
-            }
-        })
-    };
-    let tightest = stopped_at.or(lowest.into_iter().next());
-    let tightest = tightest.unwrap_or_else(|| goal.sample(middle(&goal.outline.cell)));
-    // A witness takes an enclosure too.
-    cells += u64::from(matches!(decision, Decision::Fails { .. }));
-    Decided {
-        decision,
-        cells,
-        tightest,
-        closed,
+        let minima = found
+            .shortfalls
+            .into_iter()
+            .map(|sample| goal.descend(sample.point));
+        self.lowest.extend(minima);
+        self.lowest.sort_by(|a, b| a.value.total_cmp(&b.value));
+        // The points that fell short of the margin may hide one that falls short of zero.
+        let goes_on = is_first && self.margin > 0.0;
+        refute(goal, &self.lowest).or((!goes_on).then_some(Decision::Touches))
     }
+
+    fn finish(self) -> Decided {
+        let decision = self.decision.unwrap_or(Decision::OutOfTime);
+        let centre = || self.goal.sample(middle(&self.goal.outline.cell));
+        Decided {
+            // A witness takes an enclosure too.
+            cells: self.cells + u64::from(matches!(decision, Decision::Fails { .. })),
+            decision,
+            tightest: self.lowest.into_iter().next().unwrap_or_else(centre),
+            closed: self.closed,
+        }
+    }
+}
+
+fn refute(goal: &Goal<'_>, lowest: &[Sample]) -> Option<Decision> {
+    let mut negative = lowest.iter().filter(|sample| sample.value < 0.0);
+    negative.find_map(|sample| witness(goal, &sample.point))
 }
 
 /// Moves `near` into the region exactly, and encloses the goal there.

@@ -30,6 +30,7 @@ pub(crate) type Examiner = dyn Fn(&Goal<'_>, &[Interval], f64) -> Examined + Syn
 /// When to give up.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
+    /// A cell that takes more effort counts as several.
     pub cells: u64,
     /// Stop after finding this many points that fall short.
     pub shortfalls: usize,
@@ -45,6 +46,8 @@ pub fn deadline_after(limit: Duration) -> Instant {
 #[derive(Debug)]
 pub struct Search {
     pub cells: u64,
+    /// What counts against [`Limits::cells`].
+    pub effort: u64,
     /// The goal is at least this on the whole region.
     pub lower_bound: f64,
     /// Points where the goal seems to be below the target, or too near it for f64 to tell.
@@ -64,55 +67,98 @@ enum Finding {
 /// A cell, and the lower bound of the one that it came from.
 struct Waiting(f64, Cell);
 
+/// A search that can be paused.
+pub(crate) struct Searching {
+    target: f64,
+    lowest_first: BinaryHeap<Waiting>,
+    deepest_first: Vec<Waiting>,
+    pub so_far: Search,
+}
+
 pub fn search(goal: &Goal<'_>, target: f64, limits: Limits, examine: &Examiner) -> Search {
-    let mut result = Search {
-        cells: 0,
-        lower_bound: target,
-        shortfalls: Vec::new(),
-        open: None,
-        closed: Vec::new(),
-    };
-    let (mut lowest_first, mut deepest_first) = (BinaryHeap::new(), Vec::new());
-    let mut batch = vec![goal.outline.cell.clone()];
-    while !batch.is_empty() {
-        let findings: Vec<_> = batch
-            .par_iter()
-            .map(|cell| judge(goal, cell, target, examine))
-            .collect();
-        result.cells += batch.len() as u64;
-        for (cell, finding) in batch.into_iter().zip(findings) {
-            match finding {
-                Finding::Closed if result.closed.len() < KEPT_CELLS => result.closed.push(cell),
-                Finding::Closed => {}
-                Finding::Short(lower_bound, sample) => {
-                    result.leave_open(lower_bound, &cell);
-                    result.shortfalls.push(sample);
-                }
-                Finding::Split(lower_bound, axis) => {
-                    for half in halves(&cell, axis)
-                        .into_iter()
-                        .filter(|half| !goal.outline.excludes(half))
-                    {
-                        if lowest_first.len() < MAX_WAITING {
-                            lowest_first.push(Waiting(lower_bound, half));
-                        } else {
-                            deepest_first.push(Waiting(lower_bound, half));
-                        }
+    let mut searching = Searching::new(goal, target);
+    searching.advance(goal, limits, examine);
+    searching.finish()
+}
+
+impl Searching {
+    pub fn new(goal: &Goal<'_>, target: f64) -> Self {
+        Self {
+            target,
+            lowest_first: BinaryHeap::new(),
+            deepest_first: vec![Waiting(f64::NEG_INFINITY, goal.outline.cell.clone())],
+            so_far: Search {
+                cells: 0,
+                effort: 0,
+                lower_bound: target,
+                shortfalls: Vec::new(),
+                open: None,
+                closed: Vec::new(),
+            },
+        }
+    }
+
+    /// Goes on until no cell waits or a limit is reached. True if more cells would let it go on.
+    pub fn advance(&mut self, goal: &Goal<'_>, limits: Limits, examine: &Examiner) -> bool {
+        loop {
+            let next = || self.deepest_first.pop().or_else(|| self.lowest_first.pop());
+            let batch: Vec<_> = std::iter::from_fn(next).take(BATCH).collect();
+            if batch.is_empty() {
+                return false;
+            }
+            let findings = batch.into_par_iter().map(|Waiting(_, cell)| {
+                let examined = examine(goal, &cell, self.target);
+                (
+                    examined.effort,
+                    judge(goal, &cell, self.target, examined),
+                    cell,
+                )
+            });
+            for (effort, finding, cell) in findings.collect::<Vec<_>>() {
+                self.so_far.cells += 1;
+                self.so_far.effort += effort;
+                self.record(goal, cell, finding);
+            }
+            if self.so_far.shortfalls.len() >= limits.shortfalls
+                || Instant::now() >= limits.deadline
+            {
+                return false;
+            }
+            if self.so_far.effort >= limits.cells {
+                return true;
+            }
+        }
+    }
+
+    fn record(&mut self, goal: &Goal<'_>, cell: Cell, finding: Finding) {
+        let result = &mut self.so_far;
+        match finding {
+            Finding::Closed if result.closed.len() < KEPT_CELLS => result.closed.push(cell),
+            Finding::Closed => {}
+            Finding::Short(lower_bound, sample) => {
+                result.leave_open(lower_bound, &cell);
+                result.shortfalls.push(sample);
+            }
+            Finding::Split(lower_bound, axis) => {
+                let halves = halves(&cell, axis).into_iter();
+                for half in halves.filter(|half| !goal.outline.excludes(half)) {
+                    if self.lowest_first.len() < MAX_WAITING {
+                        self.lowest_first.push(Waiting(lower_bound, half));
+                    } else {
+                        self.deepest_first.push(Waiting(lower_bound, half));
                     }
                 }
             }
         }
-        let spent = result.cells >= limits.cells || Instant::now() >= limits.deadline;
-        if spent || result.shortfalls.len() >= limits.shortfalls {
-            break;
+    }
+
+    /// Whatever still waits is open.
+    pub fn finish(mut self) -> Search {
+        for Waiting(lower_bound, cell) in self.lowest_first.iter().chain(&self.deepest_first) {
+            self.so_far.leave_open(*lower_bound, cell);
         }
-        let waiting = std::iter::from_fn(|| deepest_first.pop().or_else(|| lowest_first.pop()));
-        batch = waiting.take(BATCH).map(|Waiting(_, cell)| cell).collect();
+        self.so_far
     }
-    for Waiting(lower_bound, cell) in lowest_first.iter().chain(&deepest_first) {
-        result.leave_open(*lower_bound, cell);
-    }
-    result
 }
 
 impl Search {
@@ -123,13 +169,14 @@ impl Search {
     }
 }
 
-fn judge(goal: &Goal<'_>, cell: &[Interval], target: f64, examine: &Examiner) -> Finding {
+fn judge(goal: &Goal<'_>, cell: &[Interval], target: f64, examined: Examined) -> Finding {
     let Examined {
         lower_bound,
         noise,
         probe,
         gain,
-    } = examine(goal, cell, target);
+        ..
+    } = examined;
     if lower_bound >= target {
         return Finding::Closed;
     }

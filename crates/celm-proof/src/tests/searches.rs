@@ -30,6 +30,7 @@ fn search_with(
     let constraint = parse(&network, text);
     let outline = outline(&network, &constraint);
     let examine = move |_: &Goal<'_>, cell: &[Interval], _| Examined {
+        effort: 1,
         lower_bound: lower_bound(cell),
         noise: 0.0,
         probe: middle(cell),
@@ -147,5 +148,42 @@ fn the_lower_bound_of_an_open_search_is_that_of_its_worst_cell() {
             lower_bound,
         );
         assert_eq!((found.cells, found.lower_bound), (3, -10.0));
+    }
+}
+
+#[test]
+fn a_hard_inequality_starves_no_other() {
+    use crate::search::decide::{Decision, decide};
+    use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+    let network = by_hand(&[1.0, 0.0], &[]);
+    let [hard, easy] = ["y0 >= -2", "y0 >= -2 where x0 >= 0"].map(|text| parse(&network, text));
+    let outlines = [&hard, &easy].map(|constraint| outline(&network, constraint));
+    let goals = [(&hard, &outlines[0]), (&easy, &outlines[1])].map(|(constraint, outline)| {
+        (
+            Goal::new(&network, &constraint.inequalities[0], outline),
+            0.0,
+        )
+    });
+    // No cell of the first closes until the second has had several turns.
+    let seen = AtomicU64::new(0);
+    let examine = move |goal: &Goal<'_>, cell: &[Interval], _| {
+        let is_easy = goal.outline.cell[0].low > -0.5;
+        let has_hope = seen.fetch_add(is_easy.into(), Relaxed) > 3000 || is_easy;
+        Examined {
+            effort: 1,
+            lower_bound: f64::from(has_hope) / 1024.0 - area(cell),
+            noise: 0.0,
+            probe: middle(cell),
+            gain: vec![0.0; cell.len()],
+        }
+    };
+    let one_thread = rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build()
+        .unwrap();
+    let deadline = deadline_after(Duration::from_secs(60));
+    for decided in one_thread.install(|| decide(&goals, deadline, &examine)) {
+        assert_eq!(decided.decision, Decision::Holds);
     }
 }
