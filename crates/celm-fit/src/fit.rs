@@ -5,11 +5,12 @@ use crate::constrain::{self, Task};
 use crate::held_out::{self, FoldModels};
 use crate::method::{self, Fit};
 use crate::paper::Round;
+use crate::probes::Probes;
+use crate::relax;
 use crate::settings::Settings;
 pub use crate::short_list::SumEveryRow;
 use crate::short_list::{ShortList, Winner};
-use crate::tune::{Candidate, Folds, Layer, MOST_KEPT, Size, Tuner};
-use crate::{probes, relax};
+use crate::tune::{Candidate, Folds, Layer, MOST_KEPT, Query, Size, Tuner};
 use celm_base::error::Result;
 use celm_proof::model::Model;
 use celm_proof::outcome::Proof;
@@ -57,9 +58,12 @@ pub fn fit(
         centre: tuner.extent.middle.clone(),
         ..task.clone()
     };
-    let penalty = &probes::penalty(task, rows, &tuner.extent);
+    let probes = &Probes::new(task, rows, &tuner.extent);
+    let (penalty, seeker) = (&probes.penalty(), &|query: &Query<'_>| probes.worst(query));
     let shapes = &method::shape_neurons(settings, penalty, pool);
-    let ranking = clock.time(Phase::Selection, || tuner.rank(penalty, shapes.neurons()));
+    let ranking = clock.time(Phase::Selection, || {
+        tuner.rank(penalty, seeker, shapes.neurons())
+    });
     let [first, mut free_layer] = clock.time(Phase::Selection, || tuner.best_layers(&ranking));
     let search_was_cut = Instant::now() >= task.deadline;
 

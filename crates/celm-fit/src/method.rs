@@ -162,7 +162,7 @@ impl Fit<'_> {
         } else if is_whole_pool && self.penalty.is_quick(basis.features()) {
             penalised()
         } else {
-            let problem = layer.with_signs(&sums, self.penalty).problem(basis, *ridge);
+            let problem = layer.pulled(&sums, self.penalty).problem(basis, *ridge);
             let sampled = constrain::fit_sampled(task, basis, &problem)?;
             let is_sound = sums.mean_squared_error(&sampled.read_out) <= RUINED * proved_error;
             if (sampled.feasible && is_sound) || is_whole_pool {
@@ -184,9 +184,7 @@ impl Fit<'_> {
         pool: Option<&HiddenLayer>,
     ) -> Result<(Enforced, Vec<Round>)> {
         let (task, basis) = (self.task, &layer.basis);
-        let problem = layer
-            .with_signs(sums, self.penalty)
-            .problem(basis, layer.ridge);
+        let problem = layer.pulled(sums, self.penalty).problem(basis, layer.ridge);
         let enforced = match (self.settings.model.solver, self.settings.model.method) {
             (Solver::Qp, Method::Paper) => {
                 return paper::enforce(task, basis, &problem, &self.settings.paper);

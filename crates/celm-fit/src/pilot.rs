@@ -53,7 +53,7 @@ impl Pilot {
         scaled.outputs *= DMatrix::from_diagonal(&spreads.map(f64::recip).transpose());
         let folds = Folds::deal(scaled, &rows.points().0, rng);
         let tuner = Tuner::new(&folds, pool, overrides, deadline, rng);
-        let ranking = tuner.rank(&Penalty::none(rows.outputs.ncols()), 0);
+        let ranking = tuner.rank(&Penalty::none(rows.outputs.ncols()), &|_| Vec::new(), 0);
         let mut pilot = Self {
             layer: tuner.realise(&ranking, ranking.best(), deadline),
             read_out: DMatrix::zeros(0, 0),

@@ -2,13 +2,16 @@
 
 use crate::basis::{Scaling, snap};
 use crate::constrain::Task;
-use crate::tune::{Extent, Penalty, Rows, STIFF, SampledInequality, Term};
+use crate::tune::{Extent, Penalty, Query, Rows, STIFF, SampledInequality, Term, margin_on};
+use celm_proof::cell::Outline;
 use celm_proof::constraint::{Inequality, Linear, Quantity, Region};
+use celm_proof::goal::Goal;
 use nalgebra::{DMatrix, DVector};
 use num_rational::BigRational;
 use num_traits::ToPrimitive;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 
 /// Probes for each inequality, and for all of them together.
 const PROBES: usize = 512;
@@ -24,6 +27,11 @@ const VALUE_WEIGHT: f64 = 10.0;
 const FEATURES_IN_REACH: f64 = 30.0;
 /// Passes of projection onto a region's faces.
 const PROJECTIONS: usize = 40;
+/// The search for an inequality's worst points: its random starts, how many of the lowest it follows
+/// downhill, and how far apart the results are to be, as a part of the region's width.
+const SCATTERED_PER_INPUT: usize = 32;
+const DESCENTS: usize = 48;
+const SPACING: f64 = 0.1;
 
 fn float(number: &BigRational) -> f64 {
     number.to_f64().unwrap_or(f64::NAN)
@@ -74,18 +82,21 @@ impl Form {
         form
     }
 
-    /// `self ≥ 0` at `points`, unless that is too far off to matter.
+    fn size(&self) -> f64 {
+        let factors = self.terms.iter().map(|term| term.factor.abs());
+        factors.fold(0.0, f64::max)
+    }
+
+    /// `self ≥ 0` at `points`, unless that is too far off to matter. So many probes as `density`
+    /// count as one row of data.
     fn limit(
         mut self,
         points: DMatrix<f64>,
+        density: usize,
         is_everywhere: bool,
         extent: &Extent,
     ) -> Option<SampledInequality> {
-        let size = self
-            .terms
-            .iter()
-            .map(|term| term.factor.abs())
-            .fold(0.0, f64::max);
+        let size = self.size();
         let order = self.terms.iter().map(|term| term.along.len()).max()?;
         let reach = OUT_OF_REACH * 10_f64.powi(order as i32);
         let bounds = (&points * &self.slopes).add_scalar(self.constant) / size;
@@ -112,7 +123,7 @@ impl Form {
                     .powi(order as i32)
                     .min(STIFF),
             };
-            weight / (points.nrows() as f64).sqrt()
+            weight / (density as f64).sqrt()
         };
         let weights = (0..points.nrows()).map(weight).collect();
         let is_usable = size.is_normal() && !bounds.iter().any(|bound| bound.is_nan());
@@ -214,39 +225,112 @@ fn probes(
     DMatrix::from_row_slice(points.len() / ends.len(), ends.len(), &points)
 }
 
-pub(crate) fn penalty(task: &Task, rows: &Rows, extent: &Extent) -> Penalty {
-    let seed = task.provenance.seed;
-    let mut wanted = Vec::new();
-    for constraint in &task.constraints {
-        let Ok(region) = constraint.region(&task.scaling.domain) else {
-            // It touches only the sliver that rounding the domain outward adds.
-            continue;
+/// An inequality that can shape the fit.
+struct Wanted<'a> {
+    inequality: &'a Inequality,
+    outline: Outline,
+    forms: Vec<Form>,
+    is_everywhere: bool,
+    points: DMatrix<f64>,
+}
+
+pub(crate) struct Probes<'a> {
+    task: &'a Task,
+    extent: &'a Extent,
+    wanted: Vec<Wanted<'a>>,
+}
+
+impl<'a> Probes<'a> {
+    pub fn new(task: &'a Task, rows: &Rows, extent: &'a Extent) -> Self {
+        let draw = |region: &Region, count| {
+            probes(region, &task.scaling, rows, count, task.provenance.seed)
         };
-        let scouts = probes(&region, &task.scaling, rows, FEWEST_PROBES, seed);
-        for inequality in &constraint.inequalities {
-            let mut forms = forms(inequality, task);
-            forms.retain(|form| form.clone().limit(scouts.clone(), false, extent).is_some());
-            wanted.extend((!forms.is_empty()).then(|| {
-                (
-                    region.clone(),
+        let mut wanted = Vec::new();
+        for constraint in &task.constraints {
+            let Ok(region) = constraint.region(&task.scaling.domain) else {
+                // It touches only the sliver that rounding the domain outward adds.
+                continue;
+            };
+            let scouts = draw(&region, FEWEST_PROBES);
+            for inequality in &constraint.inequalities {
+                let mut forms = forms(inequality, task);
+                forms.retain(|form| {
+                    form.clone()
+                        .limit(scouts.clone(), 1, false, extent)
+                        .is_some()
+                });
+                wanted.extend((!forms.is_empty()).then(|| Wanted {
+                    inequality,
+                    outline: Outline::new(region.clone()),
                     forms,
-                    constraint.conditions.is_empty() && inequality.absolutes.is_empty(),
-                )
-            }));
+                    is_everywhere: constraint.conditions.is_empty()
+                        && inequality.absolutes.is_empty(),
+                    points: DMatrix::zeros(0, 0),
+                }));
+            }
+        }
+        let each = PROBES.min(ALL_PROBES / wanted.len().max(1));
+        for Wanted {
+            outline,
+            forms,
+            points,
+            ..
+        } in &mut wanted
+        {
+            let count = (each / forms.len().min(2)).min(2 * each / forms.len());
+            *points = draw(&outline.exact, count.max(FEWEST_PROBES));
+        }
+        Self {
+            task,
+            extent,
+            wanted,
         }
     }
-    let each = PROBES.min(ALL_PROBES / wanted.len().max(1));
-    let mut limits = Vec::new();
-    for (region, forms, is_everywhere) in wanted {
-        let count = (each / forms.len().min(2))
-            .min(2 * each / forms.len())
-            .max(FEWEST_PROBES);
-        let points = probes(&region, &task.scaling, rows, count, seed);
-        limits.extend(
-            forms
-                .into_iter()
-                .filter_map(|form| form.limit(points.clone(), is_everywhere, extent)),
-        );
+
+    pub fn penalty(&self) -> Penalty {
+        let limits = self
+            .wanted
+            .iter()
+            .flat_map(|wanted| self.limits(wanted, wanted.points.clone()));
+        Penalty::new(self.task.outputs.len(), limits.collect())
     }
-    Penalty::new(task.outputs.len(), limits)
+
+    fn limits(&self, wanted: &Wanted<'_>, points: DMatrix<f64>) -> Vec<SampledInequality> {
+        let density = wanted.points.nrows();
+        let limit = |form: &Form| {
+            form.clone()
+                .limit(points.clone(), density, wanted.is_everywhere, self.extent)
+        };
+        wanted.forms.iter().filter_map(limit).collect()
+    }
+
+    /// Each inequality at those of its local minima that have under half of the margin to spare.
+    pub fn worst(&self, query: &Query<'_>) -> Vec<SampledInequality> {
+        let (scaling, inputs) = (&self.task.scaling, query.basis.inputs());
+        let network = self.task.network(query.basis, query.read_out);
+        let unscaled = |point: &Vec<f64>| -> Vec<f64> {
+            let each = point.iter().enumerate();
+            each.map(|(input, u)| scaling.middle(input) + u * scaling.half_width(input))
+                .collect()
+        };
+        let binding: Vec<_> = query.binding.iter().map(unscaled).collect();
+        let worst = |wanted: &Wanted<'_>| {
+            let (outline, form) = (&wanted.outline, &wanted.forms[0]);
+            let mut starts = outline.scatter(SCATTERED_PER_INPUT * inputs, query.round);
+            starts.extend(
+                binding
+                    .iter()
+                    .filter_map(|point| outline.pull_in(point, &outline.cell, 0.0)),
+            );
+            let goal = Goal::new(&network, wanted.inequality, outline);
+            let mut minima = goal.thin_out(goal.low_points(starts, DESCENTS), SPACING, DESCENTS);
+            let enough = 0.5 * margin_on(&form.terms, query.margin) * form.size();
+            minima.retain(|sample| sample.value + self.task.tolerance < enough);
+            let points = DMatrix::from_fn(minima.len(), inputs, |probe, input| {
+                snap(scaling.scale_input(input, minima[probe].point[input]))
+            });
+            self.limits(wanted, points)
+        };
+        self.wanted.par_iter().flat_map_iter(worst).collect()
+    }
 }

@@ -20,9 +20,11 @@ const STALLED_ROUNDS: u64 = 25;
 const MAX_RETRIES: i32 = 5;
 const SHORTFALLS_PER_SEARCH: usize = 8;
 /// The part of the time limit, counted in cells, that the proof of one candidate among several may take.
-const BUDGET_SHARE: f64 = 0.05;
+const BUDGET_SHARE: f64 = 0.15;
 /// A first pass with this part of the budget finds most violations, and closes easy requirements.
-const FIRST_PASS: f64 = 1.0 / 16.0;
+const FIRST_PASS: f64 = 1.0 / 32.0;
+/// One requirement may take this many times its even share of the budget.
+const OVERDRAFT: f64 = 3.0;
 const LEAST_CELLS: u64 = 64;
 
 /// The work that one attempt at a proof may take.
@@ -170,7 +172,7 @@ impl<'a> Rounds<'a> {
                     .map(|sample| goal.descend(sample.point));
                 Attempt::Violated(goal.thin_out(minima.collect(), 1e-6, usize::MAX))
             };
-            (attempt, found.cells as f64 * cost_of_cell(&goal))
+            (attempt, found.effort as f64 * cost_of_cell(&goal))
         };
         let first_budget = FIRST_PASS * share / requirements.len() as f64;
         let mut attempts: Vec<_> = (0..requirements.len())
@@ -181,23 +183,23 @@ impl<'a> Rounds<'a> {
             .iter()
             .any(|attempt| matches!(attempt, Attempt::Violated(_)))
         {
-            let open: Vec<_> = attempts
-                .iter_mut()
-                .enumerate()
-                .filter(|(_, a)| !matches!(a, Attempt::Closed))
-                .collect();
             let whole = match budget {
                 Budget::FewRounds => share,
                 Budget::Share { failures } => share * 0.5_f64.powi(failures),
                 Budget::AllTheTime => f64::INFINITY,
             };
-            let each = (whole - self.spent) / open.len() as f64;
-            let costs = open.into_par_iter().map(|(place, slot)| {
+            let is_open = |place: &usize| !matches!(attempts[*place], Attempt::Closed);
+            let open: Vec<_> = (0..attempts.len()).filter(is_open).collect();
+            for (done, &place) in open.iter().enumerate() {
+                // What an easy requirement leaves goes to the rest, and a hopeless one shows early.
+                let part = (OVERDRAFT / (open.len() - done) as f64).min(1.0);
                 let cost;
-                (*slot, cost) = attempt(place, each);
-                cost
-            });
-            self.spent += costs.collect::<Vec<f64>>().iter().sum::<f64>();
+                (attempts[place], cost) = attempt(place, part * (whole - self.spent));
+                self.spent += cost;
+                if !matches!(attempts[place], Attempt::Closed) {
+                    break;
+                }
+            }
         }
         self.proof_time += start.elapsed();
         attempts

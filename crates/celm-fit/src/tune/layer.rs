@@ -30,6 +30,8 @@ pub struct Layer {
     pub refined: bool,
     /// Whether its read-out is to have weights of fixed sign.
     pub signed: bool,
+    /// The penalty that has its worst points, which its read-out is then to start from.
+    pub(crate) hardened: Option<Penalty>,
 }
 
 /// An estimate of the largest rounding bound on an output. The real bound comes with the proof.
@@ -69,7 +71,9 @@ impl Layer {
         let constraints = if self.signed {
             &constraints.signed()
         } else {
-            constraints
+            let own = self.hardened.as_ref();
+            own.filter(|_| !constraints.is_empty())
+                .unwrap_or(constraints)
         };
         Objective {
             constraints,
@@ -127,12 +131,13 @@ impl Layer {
         sums.mean_squared_error(&read_out.weights) + read_out.left_to_pay()
     }
 
-    /// Normal equations whose ridge read-out has the layer's signs, so that the exact constraints start from it.
+    /// Normal equations whose ridge read-out has the layer's signs, or its margins, so that the
+    /// exact constraints start from it.
     ///
-    /// The multipliers of the signs are added to `cross`. They are not for measuring errors.
-    pub fn with_signs(&self, sums: &NormalEquations, constraints: &Penalty) -> NormalEquations {
+    /// Their multipliers are added to `cross`. They are not for measuring errors.
+    pub fn pulled(&self, sums: &NormalEquations, constraints: &Penalty) -> NormalEquations {
         let mut pulled = sums.clone();
-        if self.signed {
+        if self.signed || self.hardened.is_some() {
             let curvature = sums.curvature(&sums.penalty(self.basis.first_neuron(), self.ridge));
             pulled.cross = curvature * self.penalised_read_out(sums, constraints).weights;
         }

@@ -34,6 +34,8 @@ pub(super) struct Network {
     decay: Vec<f64>,
     /// Levenberg and Marquardt's, for each row.
     pub damping: f64,
+    /// The penalty that it was last refined under, if its own worst points are in that.
+    pub hardened: Option<Penalty>,
 }
 
 /// Each neuron's bias and then its slopes, as measured in the box that the rows fill.
@@ -114,6 +116,7 @@ impl Network {
             ridge,
             emphasis: vec![1.0; outputs],
             damping: f64::INFINITY,
+            hardened: None,
         }
     }
 

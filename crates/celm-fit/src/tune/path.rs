@@ -2,6 +2,7 @@
 
 use super::dense::Cholesky;
 use super::extent::Extent;
+use super::harden::Seeker;
 use super::layer::rounding;
 use super::network::Network;
 use super::penalty::Penalty;
@@ -16,12 +17,10 @@ use super::sums::{NormalEquations, bending};
 use crate::basis::HiddenLayer;
 use std::time::Instant;
 
-/// The factor on each excess over a constraint, in the last steps.
-const HARDENING: f64 = 10.0;
 /// With known noise, a neuron must lower the squared errors by this many variances.
 const NEURON_COST: f64 = 3.0;
 /// Refinement steps at each size.
-const STEPS: usize = 16;
+pub(super) const STEPS: usize = 16;
 
 /// How the constraints enter the choice of neurons.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,6 +52,7 @@ pub(super) struct SearchContext<'a> {
     pub pool: &'a HiddenLayer,
     /// For each [`ConstraintMode`], in its order.
     pub penalties: [Penalty; 3],
+    pub seeker: &'a Seeker<'a>,
     pub extent: &'a Extent,
     pub prior: &'a Prior,
     pub noise: Option<f64>,
@@ -72,27 +72,6 @@ impl SearchContext<'_> {
             deadline,
             ..self.clone()
         }
-    }
-
-    /// Refines under a stiffer penalty. A soft one lets a network grow, but may leave neurons with
-    /// which the last of a violation is dear to remove.
-    pub fn hardened(&self, mut network: Network, rows: &Rows, method: Method) -> Network {
-        let stiffer = self.penalty(method.mode).stiffened(HARDENING);
-        if let Some(constraints) = &stiffer.filter(|_| method.neurons == Neurons::Refined) {
-            let refiner = Refiner {
-                constraints,
-                ..self.refiner(rows, method.mode)
-            };
-            if refiner
-                .solve(&network, &network.basis, None)
-                .read_out
-                .penalty
-                > 0.0
-            {
-                refiner.refine(&mut network, STEPS, None);
-            }
-        }
-        network
     }
 
     pub fn refiner<'a>(&'a self, rows: &'a Rows, mode: ConstraintMode) -> Refiner<'a> {
@@ -257,9 +236,17 @@ impl<'a> GrowthPath<'a> {
 
     /// Goes on from another path's network, with at most `size` of its neurons.
     pub fn adopt(&mut self, network: Network, size: usize, context: &SearchContext<'a>) -> Step {
-        let refiner = context.refiner(&self.split.rows, self.method.mode);
+        let (rows, is_wide) = (&self.split.rows, context.has_many_inputs());
+        let mode = match is_wide {
+            true => ConstraintMode::None,
+            false => self.method.mode,
+        };
+        let refiner = context.refiner(rows, mode);
         let solved = refiner.solve(&network, &network.basis, None);
-        let (network, solved) = pruned(&refiner, network, solved, size);
+        let (mut network, mut solved) = pruned(&refiner, network, solved, size);
+        if is_wide {
+            (network, solved) = context.with_worst_points(network, rows);
+        }
         self.step(network, solved, size, context)
     }
 

@@ -6,6 +6,7 @@
 use super::dense::{add_scaled, column, column_mut};
 use super::extent::Extent;
 use super::features::{Derivative, features};
+use super::read_out::Excess;
 use super::signs::{Monotone, Signs};
 use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
@@ -104,6 +105,38 @@ impl Penalty {
         is_changed.then_some(stiffer)
     }
 
+    /// Adds limits on outputs that the earlier ones tie together too. Earlier probes keep their places.
+    pub(super) fn extend(&mut self, limits: Vec<SampledInequality>) {
+        for limit in limits {
+            let mut blocks = self.blocks.iter_mut();
+            let owner = blocks.find(|block| block.outputs.contains(&limit.terms[0].output));
+            owner.expect("each output has a block").limits.push(limit);
+        }
+    }
+
+    /// With each excess weighted `factor` times as much, and `margin` to spare on each derivative.
+    pub(super) fn adjusted(&self, factor: f64, margin: f64) -> Self {
+        let mut adjusted = self.clone();
+        for limit in adjusted.blocks.iter_mut().flat_map(|each| &mut each.limits) {
+            let margin = margin_on(&limit.terms, margin);
+            limit.weights.iter_mut().for_each(|each| *each *= factor);
+            limit.bounds.iter_mut().for_each(|each| *each -= margin);
+        }
+        adjusted
+    }
+
+    /// The points of the probes that a read-out exceeds.
+    pub(super) fn points_in(&self, excess: &[Excess]) -> Vec<Vec<f64>> {
+        let mut points = Vec::new();
+        for (block, excess) in self.blocks.iter().zip(excess) {
+            for limit in block.at(&excess.probes).limits {
+                let rows = limit.points.row_iter();
+                points.extend(rows.map(|point| point.iter().copied().collect()));
+            }
+        }
+        points
+    }
+
     /// The inputs of each derivative past the first that some inequality bounds.
     pub(crate) fn higher_derivatives(&self) -> BTreeSet<&[usize]> {
         let terms = self.limits().flat_map(|limit| &limit.terms);
@@ -145,6 +178,11 @@ impl Penalty {
         }
         constraints
     }
+}
+
+/// A margin on a value would be an error in the fit, so only derivatives get one.
+pub(crate) fn margin_on(terms: &[Term], margin: f64) -> f64 {
+    f64::from(terms.iter().all(|term| !term.along.is_empty())) * margin
 }
 
 impl SampledInequality {

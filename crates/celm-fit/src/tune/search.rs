@@ -28,9 +28,6 @@ const ALWAYS_TRIED: usize = 6;
 const STEADY_ROWS: f64 = 20.0;
 /// The loss for each factor of e by which rounding exceeds its allowance.
 const ROUNDING_OVERRUN: f64 = 4.0;
-/// With fewer inputs than this, any network of the default size is proved in moments, and fixed
-/// signs have nothing to offer.
-const MANY_INPUTS: usize = 4;
 
 /// A method at one size, with what it grew on each split.
 #[derive(Clone)]
@@ -164,8 +161,7 @@ impl SearchContext<'_> {
         let rival = smallest_good(plain, None).expect("some ridge is always tried");
         let is_free =
             self.penalty(ConstraintMode::Probes).is_empty() || overrides.size == Size::All;
-        let has_signs =
-            self.pool.inputs() >= MANY_INPUTS && self.penalty(ConstraintMode::Signs).has_signs();
+        let has_signs = self.has_many_inputs() && self.penalty(ConstraintMode::Signs).has_signs();
         let modes: &[_] = match (is_free, has_signs) {
             (true, _) => &[ConstraintMode::None],
             (false, true) => &[ConstraintMode::Signs, ConstraintMode::Probes],

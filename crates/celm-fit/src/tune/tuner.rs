@@ -2,7 +2,9 @@
 
 use super::extent::Extent;
 use super::folds::{FoldSet, Folds};
+use super::harden::Seeker;
 use super::layer::Layer;
+use super::network::Network;
 use super::path::{ConstraintMode, GrowthPath, Neurons, SearchContext, Split, without_idle};
 use super::penalty::Penalty;
 use super::plan::{self, Overrides, Size};
@@ -143,7 +145,12 @@ impl<'a> Tuner<'a> {
     }
 
     /// The search, with `reserved` neurons left for the caller to add.
-    pub fn rank(&self, penalty: &Penalty, reserved: usize) -> Ranking<'_> {
+    pub fn rank<'r>(
+        &'r self,
+        penalty: &Penalty,
+        seeker: &'r Seeker<'r>,
+        reserved: usize,
+    ) -> Ranking<'r> {
         let (splits, none) = (
             self.validating(),
             &Penalty::none(self.whole.rows.outputs.ncols()),
@@ -151,6 +158,7 @@ impl<'a> Tuner<'a> {
         let context = |penalty: &Penalty, reserved| SearchContext {
             pool: self.pool,
             penalties: [none.clone(), penalty.clone(), penalty.signed()],
+            seeker,
             extent: &self.extent,
             prior: &self.prior,
             noise: self.noise,
@@ -264,17 +272,18 @@ impl<'a> Tuner<'a> {
             let read_out = refiner.solve(&network, &network.basis, None).read_out;
             network.basis = without_idle(&network.basis, &read_out).0;
         }
-        self.layer(candidate, network.basis, network.ridge)
+        self.layer(candidate, network)
     }
 
-    fn layer(&self, candidate: &Candidate, basis: HiddenLayer, ridge: f64) -> Layer {
+    fn layer(&self, candidate: &Candidate, network: Network) -> Layer {
         Layer {
-            refined: candidate.method.neurons == Neurons::Refined && basis.neurons() > 0,
+            refined: candidate.method.neurons == Neurons::Refined && network.basis.neurons() > 0,
             signed: candidate.is_signed(),
             prior: self.prior.clone(),
             centre: self.extent.middle.clone(),
-            basis,
-            ridge,
+            basis: network.basis,
+            ridge: network.ridge,
+            hardened: network.hardened,
         }
     }
 
@@ -305,6 +314,7 @@ impl<'a> Tuner<'a> {
                     Self::for_table(&folds.without(held), self.pool, self.overrides, deadline);
                 let again = tuner.rank(
                     ranking.context.penalty(ConstraintMode::Probes),
+                    ranking.context.seeker,
                     ranking.reserved,
                 );
                 (
@@ -335,13 +345,12 @@ impl<'a> Tuner<'a> {
             layers.extend(split.held.iter().map(|&(fold, ..)| {
                 let layer = |ranking: &Ranking<'_>, is_free| {
                     let chosen = choose(ranking, is_free, Some(fold));
-                    let network = chosen.steps[place].network.clone();
-                    let network = ranking.context.until(deadline).hardened(
-                        network,
-                        &split.rows,
-                        chosen.method,
-                    );
-                    self.layer(&chosen, network.basis, network.ridge)
+                    let mut network = chosen.steps[place].network.clone();
+                    if network.hardened.is_none() {
+                        let context = ranking.context.until(deadline);
+                        network = context.hardened(network, &split.rows, chosen.method);
+                    }
+                    self.layer(&chosen, network)
                 };
                 (fold, held, Self::both(ranking, layer))
             }));
