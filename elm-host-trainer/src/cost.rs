@@ -154,12 +154,13 @@ fn in_floats(model: &Model, chip: Chip) -> Cost {
         .chain(model.outputs())
         .filter(|column| column.is_log())
         .count();
-    let total = |counts: [usize; 6], each: [usize; 6]| -> usize {
+    let total = |counts: &[usize], each: &[usize]| -> usize {
         counts.iter().zip(each).map(|(a, b)| a * b).sum()
     };
+    // Each figure goes with the count in the same place below.
     let (cycles, code) = match chip {
-        Chip::CortexM4F => ([0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0]),
-        _ => ([0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0]),
+        Chip::CortexM4F => ([4, 17, 2, 63, 21, 4], [39, 24, 14, 261, 269]),
+        _ => ([0, 248, 75, 2848, 938, 258], [2028, 41, 76, 948, 475]),
     };
     let (columns, linear) = (inputs + outputs, inputs * outputs);
     let sigmoid = size_of_val(elm_embedded::activation::table());
@@ -168,13 +169,10 @@ fn in_floats(model: &Model, chip: Chip) -> Cost {
     Cost {
         flash_bytes: weights
             + has_neurons * sigmoid
-            + total(
-                [1, columns, linear, logs, has_neurons, has_neurons * columns],
-                code,
-            ),
+            + total(&[1, columns, linear, logs, has_neurons], &code),
         cycles: total(
-            [1, columns, linear, logs, neurons, neurons * columns],
-            cycles,
+            &[1, columns, linear, logs, neurons, neurons * columns],
+            &cycles,
         ),
     }
 }

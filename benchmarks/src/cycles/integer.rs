@@ -10,7 +10,11 @@ use celm_integer::{Chip, Cost, Kernel};
 use elm_embedded::Activation;
 use elm_host_trainer::{Model, ProvedModel};
 
-const LEVEL: &str = "-O2";
+pub const LEVEL: &str = "-O2";
+pub const CHIPS: [(Core, Chip); 2] = [
+    (Core::M4F, Chip::CortexM4F),
+    (Core::M0Plus, Chip::CortexM0Plus),
+];
 const COMPARED_POINTS: usize = 1000;
 /// A table's time depends on the order of its fractions, and these points meet every order.
 const TRACED_TABLE_POINTS: usize = 64;
@@ -21,9 +25,9 @@ const COST_TOLERANCE: f64 = 0.1;
 pub const COMPILED_TOLERANCE: f64 = 0.2;
 
 /// One header on one core.
-struct Bench {
-    core: Core,
-    harness: Memory,
+pub struct Bench {
+    pub core: Core,
+    pub harness: Memory,
 }
 
 pub fn run() -> Result<Vec<Row>> {
@@ -32,14 +36,12 @@ pub fn run() -> Result<Vec<Row>> {
     let tables = [(1, 1, 40.0), (2, 1, 12.0), (3, 3, 2.0)].map(table);
     let tables = tables.into_iter().collect::<Result<Vec<_>>>()?;
     let mut rows = Vec::new();
-    for (core, chip) in [
-        (Core::M4F, Chip::CortexM4F),
-        (Core::M0Plus, Chip::CortexM0Plus),
-    ] {
+    for (core, chip) in CHIPS {
         let bench = Bench::new(core, &small.0)?;
         if core == Core::M4F {
             rows.push(bench.network(&large, Some(chip))?);
         }
+        super::costs::check(&bench, chip)?;
         rows.push(bench.network(&small, Some(chip))?);
         rows.push(bench.network(&small, None)?);
         for (model, table) in &tables {
@@ -73,7 +75,7 @@ fn table((inputs, outputs, steepness): (usize, usize, f64)) -> Result<(ProvedMod
 }
 
 impl Bench {
-    fn new(core: Core, any_model: &Model) -> Result<Self> {
+    pub fn new(core: Core, any_model: &Model) -> Result<Self> {
         let folder = tempfile::tempdir()?;
         let (elf, image) = (&compile(core, folder.path(), LEVEL, &[])?, &[]);
         let empty = Firmware { core, elf, image }.measure(any_model, Offers::Values)?;
@@ -100,7 +102,7 @@ impl Bench {
         Row::new(self.core, &label, &key, SAME_BITS, measured)
     }
 
-    fn measure(
+    pub fn measure(
         &self,
         model: &Model,
         kernel: &dyn Kernel,

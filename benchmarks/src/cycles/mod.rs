@@ -2,6 +2,7 @@
 
 mod baselines;
 mod contest;
+mod costs;
 mod gate;
 mod integer;
 mod measure;

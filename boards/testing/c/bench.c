@@ -10,6 +10,10 @@
 
 static uint16_t x[CELM_INPUTS];
 static int32_t y[CELM_OUTPUTS], jacobian[CELM_OUTPUTS][CELM_INPUTS];
+#elif defined(EXPORT)
+#include "model.h"
+
+static float x[CELM_INPUTS], y[CELM_OUTPUTS], jacobian[CELM_OUTPUTS][CELM_INPUTS];
 #else
 static float x[3], y[3], jacobian[3][3];
 #endif
@@ -49,15 +53,13 @@ MEASURED int measured_values(const float *x, float *y)
 }
 
 #elif defined(EXPORT)
-#include "model.h"
-
 MEASURED int measured_values(const float *x, float *y)
 {
     return celm_values(x, y) >= 0;
 }
 
 #if defined(JACOBIAN)
-MEASURED int measured_jacobian(const float *x, float *y, float (*jacobian)[3])
+MEASURED int measured_jacobian(const float *x, float *y, float (*jacobian)[CELM_INPUTS])
 {
     return celm_evaluate(x, y, jacobian) >= 0;
 }

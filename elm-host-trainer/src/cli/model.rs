@@ -152,12 +152,21 @@ fn in_words(model: &Model, checked: &Result<ProvedModel, String>) -> String {
         model.hash()
     );
     if let Some(origin) = model.provenance() {
-        text += &match origin.spec_sha256.as_str() {
-            "" => format!(
+        text += &match (&origin.parent, origin.spec_sha256.as_str()) {
+            (Some(parent), _) => format!(
+                "  parent {parent}\n  data   {}\n\nTrimmed by celm {} for {}\n",
+                origin.data_sha256,
+                origin.tool_version,
+                (origin.serial.as_ref())
+                    .map_or("a unit with no serial number".into(), |serial| format!(
+                        "the unit {serial:?}"
+                    )),
+            ),
+            (None, "") => format!(
                 "  JSON   {}\n\nImported by celm {}\n",
                 origin.data_sha256, origin.tool_version
             ),
-            spec => format!(
+            (None, spec) => format!(
                 "  spec   {spec}\n  data   {}\n\nTrained by celm {} with seed {}\n",
                 origin.data_sha256, origin.tool_version, origin.seed
             ),

@@ -6,7 +6,7 @@ use crate::folder::Folder;
 fn the_checker_says_what_it_understood_and_exits_with_its_verdict() {
     let folder = Folder::trained();
     let run = |arguments: &str| folder.run(&format!("celm-check out/model.celm {arguments}"));
-    let understood = "-0.5 + 1.0*d(y, x) >= 0: confirmed\nconfirmed\n";
+    let understood = "1.0*d(y, x) + -0.5 >= 0: confirmed\nconfirmed\n";
     run("")
         .exits(0)
         .prints(&["input x from 0 to 1", understood]);

@@ -1,6 +1,6 @@
 //! How good the fit is, and whether it says so truthfully.
 
-use super::{Data, RISING, hill};
+use super::{Data, RISING, assert_confirmed, hill};
 use celm_tests::reference::Reference;
 use celm_tests::tasks;
 use elm_host_trainer::Verdict;
@@ -30,11 +30,12 @@ fn keeps_its_score(task: &str, recorded: f64) {
         {
             assert!(*bound < 1e-3 * (high - low), "seed {seed}");
         }
-        // The reference knows no log scale. The prover's own tests cover those.
+        assert_confirmed(&training.model);
+        // The reference knows no log scale and no memory. The prover's own tests cover those.
         let reference = Reference::from_json(&training.model.to_json());
         spec.constraints
             .iter()
-            .filter(|_| spec.log_scaled.is_empty())
+            .filter(|_| spec.log_scaled.is_empty() && spec.memory.is_empty())
             .for_each(|constraint| reference.assert_holds(constraint.text()));
         score(&training.model, &test, &Format::default())
             .unwrap()

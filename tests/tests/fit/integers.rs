@@ -1,6 +1,8 @@
-//! Lookup tables of the real tasks: their size, and that none steps back or passes its bound.
+//! The integer formats of the real tasks: their bounds, the tables' size, and that none steps back.
 
+use celm_integer::fixed::Fixed;
 use celm_tests::tasks;
+use elm_host_trainer::Model;
 use elm_host_trainer::integer::{Format, IntegerModel, Options, Status};
 use elm_host_trainer::spec::Spec;
 use elm_host_trainer::train::{TrainOptions, train};
@@ -8,16 +10,30 @@ use rand::{Rng, SeedableRng};
 
 const PAIRS: usize = 10_000_000;
 
-/// `directions` are the output, the input and the sign of each that the spec asks for.
-fn check(task: &str, max_bytes: usize, directions: &[(usize, usize, i64)]) {
+fn trained(task: &str) -> Model {
     let spec = Spec::load(tasks().join(task).join("spec.toml")).unwrap();
-    let model = train(&spec, &TrainOptions::default()).unwrap().model;
-    let table = IntegerModel::new(&model, Format::Table, &Options::default()).unwrap();
-    println!(
-        "{task}: {} bytes, {:?}",
-        table.data_bytes(),
-        table.constraints()
-    );
+    train(&spec, &TrainOptions::default()).unwrap().model
+}
+
+fn check_fixed(model: &Model) {
+    let fixed = Fixed::new(model, &celm_integer::counts::inputs(model, &[]).unwrap()).unwrap();
+    assert!(fixed.is_proved());
+    let outputs = &celm_integer::Kernel::interface(&fixed).outputs;
+    for (place, [low, high]) in model.output_range().into_iter().enumerate() {
+        let arithmetic = fixed.arithmetic_errors()[place] / (high - low);
+        let whole = outputs[place].error_bound / (high - low);
+        println!(
+            "{}: {arithmetic:.1e} and {whole:.1e} of the range",
+            model.outputs()[place].name
+        );
+        assert!(arithmetic < 5e-4 && whole < 2e-3);
+    }
+}
+
+/// `directions` are the output, the input and the sign of each that the spec asks for.
+fn check_table(model: &Model, max_bytes: usize, directions: &[(usize, usize, i64)]) {
+    let table = IntegerModel::new(model, Format::Table, &Options::default()).unwrap();
+    println!("{} bytes, {:?}", table.data_bytes(), table.constraints());
     assert!(table.data_bytes() <= max_bytes);
     assert!(matches!(
         table.constraints()[0],
@@ -58,29 +74,44 @@ fn check(task: &str, max_bytes: usize, directions: &[(usize, usize, i64)]) {
 #[test]
 #[ignore = "needs CELM_DATA"]
 fn battery() {
-    check("battery", 600, &[(0, 0, 1)]);
+    let model = &trained("battery");
+    check_fixed(model);
+    check_table(model, 600, &[(0, 0, 1)]);
 }
 
 #[test]
 #[ignore = "needs CELM_DATA"]
 fn thermocouple() {
-    check("thermocouple", 120, &[(0, 0, 1)]);
+    let model = &trained("thermocouple");
+    check_fixed(model);
+    check_table(model, 120, &[(0, 0, 1)]);
 }
 
 #[test]
 #[ignore = "needs CELM_DATA"]
 fn thermistor() {
-    check("thermistor", 300, &[(0, 0, -1)]);
+    check_table(&trained("thermistor"), 300, &[(0, 0, -1)]);
 }
 
 #[test]
 #[ignore = "needs CELM_DATA"]
 fn membrane() {
-    check("membrane", 1400, &[(0, 0, 1), (0, 1, 1)]);
+    let model = &trained("membrane");
+    check_fixed(model);
+    check_table(model, 1400, &[(0, 0, 1), (0, 1, 1)]);
 }
 
 #[test]
 #[ignore = "needs CELM_DATA"]
 fn bha_simulated() {
-    check("bha-simulated", 32_767, &[(0, 0, 1), (1, 1, 1), (2, 2, 1)]);
+    let model = &trained("bha-simulated");
+    check_fixed(model);
+    check_table(model, 32_767, &[(0, 0, 1), (1, 1, 1), (2, 2, 1)]);
+}
+
+#[test]
+#[ignore = "needs CELM_DATA"]
+fn bellows_and_auto_mpg() {
+    check_fixed(&trained("bellows"));
+    check_fixed(&trained("auto-mpg"));
 }

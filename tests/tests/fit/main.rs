@@ -3,8 +3,8 @@
 mod accuracy;
 mod awkward;
 mod honesty;
+mod integers;
 mod large;
-mod lookup_tables;
 mod losses;
 mod memory;
 mod scale;
@@ -12,6 +12,7 @@ mod settings;
 mod tables;
 mod tolerance;
 mod warnings;
+mod wide;
 
 use elm_host_trainer::data::{Format, Source};
 use elm_host_trainer::score::score;
@@ -123,4 +124,11 @@ fn warning(training: &Training, kind: WarningKind) -> Option<&str> {
         .iter()
         .find(|warning| warning.kind == kind);
     found.map(|warning| warning.message.as_str())
+}
+
+#[track_caller]
+fn assert_confirmed(model: &Model) {
+    let end = std::time::Instant::now() + std::time::Duration::from_secs(300);
+    let verdict = celm_check::check(&model.to_bytes(), &[], end, drop).unwrap();
+    assert_eq!(verdict, celm_check::Verdict::Confirmed);
 }

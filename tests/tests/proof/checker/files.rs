@@ -1,9 +1,9 @@
 //! Neither program accepts a damaged file.
 
-use super::{LOG_SCALES, TWO_NEURONS, check, resealed};
+use super::{BRIEF, LOG_SCALES, TWO_NEURONS, check, check_within, prove_within, resealed};
 use celm_check::Verdict::{Confirmed, Violated};
 use elm_embedded::format::{HEADER_LENGTH, TRAILER_LENGTH};
-use elm_host_trainer::{Model, Verdict, VerifyOptions, verify};
+use elm_host_trainer::{Model, Verdict};
 
 const FILES: [&[u8]; 2] = [TWO_NEURONS, LOG_SCALES];
 
@@ -38,11 +38,12 @@ fn the_programs_never_contradict_each_other_on_a_forged_file() {
     for file in FILES {
         for bit in (8 * HEADER_LENGTH..8 * (file.len() - TRAILER_LENGTH)).step_by(step) {
             let forged = resealed(&flipped(file, bit), &[]);
-            let verified = Model::from_bytes(&forged)
-                .and_then(|model| verify(&model, &VerifyOptions::default()));
-            let verdicts = (check(&forged, &[]), verified.map(|each| each.proof.verdict));
+            let verdicts = (
+                check_within(BRIEF, &forged, &[]),
+                prove_within(BRIEF, &forged, &[]),
+            );
             match verdicts {
-                (Ok(Confirmed), Ok(Verdict::Refuted)) | (Ok(Violated), Ok(Verdict::Proved)) => {
+                (Ok(Confirmed), Some(Verdict::Refuted)) | (Ok(Violated), Some(Verdict::Proved)) => {
                     panic!("bit {bit} of {} bytes: {verdicts:?}", file.len())
                 }
                 (checked, _) => violations += usize::from(checked == Ok(Violated)),

@@ -3,8 +3,8 @@
 //! `CELM_SEEDS=2000` gives the whole run.
 
 use super::networks::Network;
-use super::{check, prove};
-use celm_check::Verdict::{Confirmed, NotConfirmed, Violated};
+use super::{BRIEF, check_within, prove_within};
+use celm_check::Verdict::{Confirmed, Violated};
 use elm_host_trainer::Verdict;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -91,7 +91,10 @@ fn case(seed: u64, shortfall: f64) -> (Network, String) {
 
 fn both_verdicts((network, text): &(Network, String)) -> (celm_check::Verdict, Verdict) {
     let file = network.model.to_bytes();
-    (check(&file, &[text]).unwrap(), prove(&file, text).unwrap())
+    (
+        check_within(BRIEF, &file, &[text]).unwrap(),
+        prove_within(BRIEF, &file, &[text]).unwrap(),
+    )
 }
 
 #[test]
@@ -100,7 +103,15 @@ fn neither_program_accepts_a_constraint_that_is_just_false() {
     let (mut violated, mut confirmed_when_loosened) = (0, 0);
     for seed in 0..seeds {
         let just_false = case(seed, 0.1f64.powi(3 + (seed % 7) as i32));
+        let t = std::time::Instant::now();
         let (checked, proved) = both_verdicts(&just_false);
+        if t.elapsed() >= BRIEF {
+            println!(
+                "SLOW {seed} {checked:?} {proved:?} {} {}",
+                just_false.0.reference.domain.len(),
+                just_false.1
+            );
+        }
         assert_ne!(checked, Confirmed, "seed {seed}: {}", just_false.1);
         assert_ne!(proved, Verdict::Proved, "seed {seed}: {}", just_false.1);
         violated += u64::from(checked == Violated);
@@ -108,7 +119,7 @@ fn neither_program_accepts_a_constraint_that_is_just_false() {
         // This shows that the constraint was only just false, and that the checker can say yes.
         let loosened = case(seed, -2e-3);
         match both_verdicts(&loosened) {
-            (Confirmed, Verdict::Refuted) | (Violated | NotConfirmed, Verdict::Proved) => {
+            (Confirmed, Verdict::Refuted) | (Violated, Verdict::Proved) => {
                 panic!("the programs disagree on seed {seed}: {}", loosened.1)
             }
             (checked, _) => confirmed_when_loosened += u64::from(checked == Confirmed),

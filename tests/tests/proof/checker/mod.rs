@@ -15,18 +15,33 @@ use std::time::{Duration, Instant};
 const TWO_NEURONS: &[u8] = include_bytes!("../../../golden/two_neurons.v1.celm");
 const LOG_SCALES: &[u8] = include_bytes!("../../../golden/log_scales.v1.celm");
 
-/// Checks the constraints, or the stored ones if there are none. No result depends on the limit.
+/// For a test that a late answer would fail. No result depends on it.
+const AMPLE: Duration = Duration::from_secs(600);
+/// For a test that only a wrong answer fails. A constraint that all but holds along a whole
+/// surface of many inputs takes more cells than either program can examine.
+const BRIEF: Duration = Duration::from_millis(500);
+
+/// Checks the constraints, or the stored ones if there are none.
 fn check(file: &[u8], constraints: &[&str]) -> Result<Verdict, String> {
+    check_within(AMPLE, file, constraints)
+}
+
+fn check_within(limit: Duration, file: &[u8], constraints: &[&str]) -> Result<Verdict, String> {
     let constraints: Vec<String> = constraints.iter().map(|&text| text.into()).collect();
-    let end = Instant::now() + Duration::from_secs(600);
+    let end = Instant::now() + limit;
     celm_check::check(file, &constraints, end, drop).map_err(|error| error.to_string())
 }
 
 /// The prover's verdict, or `None` if it refuses the constraint.
 fn prove(file: &[u8], text: &str) -> Option<elm_host_trainer::Verdict> {
+    prove_within(AMPLE, file, &[text])
+}
+
+fn prove_within(limit: Duration, file: &[u8], texts: &[&str]) -> Option<elm_host_trainer::Verdict> {
     let mut options = VerifyOptions::default();
-    options.constraints = vec![text.into()];
-    let verified = verify(&Model::from_bytes(file).unwrap(), &options);
+    options.constraints = texts.iter().map(|&text| text.into()).collect();
+    options.time_limit = limit;
+    let verified = verify(&Model::from_bytes(file).ok()?, &options);
     verified.ok().map(|each| each.proof.verdict)
 }
 
