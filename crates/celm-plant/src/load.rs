@@ -7,11 +7,12 @@ use elm_embedded::control::TICK_HZ;
 const HEAVIEST: f32 = 40.0;
 /// Each period starts with a ramp to a new random weight, and then holds it.
 const PERIOD_TICKS: u32 = 6 * TICK_HZ;
+const SLOW_PERIOD_TICKS: u32 = 60 * TICK_HZ;
 const RAMP_TICKS: u32 = 2 * TICK_HZ;
 const CELL_SPAN: (f32, f32) = (-10.0, 50.0);
 const CELL_NOISE: f32 = 0.1;
 
-/// A load of 0 to 40 N that moves to a new level every six seconds.
+/// A load of 0 to 40 N that keeps moving to new levels.
 #[derive(Clone, Debug)]
 pub struct ChangingLoad {
     from: f32,
@@ -33,13 +34,24 @@ impl ChangingLoad {
         }
     }
 
-    /// Advances one tick, and returns the load.
+    /// Advances one tick, and returns the load. It changes every six seconds.
     pub fn step(&mut self) -> f32 {
+        self.advance(PERIOD_TICKS)
+    }
+
+    /// As [`Self::step`], but it changes once a minute, so that the segment can settle under it.
+    pub fn step_slowly(&mut self) -> f32 {
+        self.advance(SLOW_PERIOD_TICKS)
+    }
+
+    fn advance(&mut self, period: u32) -> f32 {
         if self.tick == 0 {
             (self.from, self.to) = (self.to, HEAVIEST * self.noise.uniform().abs());
         }
         let share = (self.tick as f32 / RAMP_TICKS as f32).min(1.0);
-        self.tick = (self.tick + 1) % PERIOD_TICKS;
+        self.tick = Some(self.tick + 1)
+            .filter(|&next| next < period)
+            .unwrap_or(0);
         self.from + (self.to - self.from) * share * share * (3.0 - 2.0 * share)
     }
 

@@ -11,6 +11,7 @@ pub(super) const BAD_OUTPUT: Trip = Trip::NotFinite(Quantity::Output);
 #[derive(Clone, Debug)]
 // With a tag of its own, no flipped bit of a model can turn it into the other form.
 #[repr(u8)]
+#[allow(clippy::large_enum_variant, reason = "there is no heap to box one on")]
 pub(super) enum Loaded<const CHANNELS: usize, const NEURONS: usize> {
     Absent,
     /// Only the channels' lengths, on linear scales. Three channels run in assembly.

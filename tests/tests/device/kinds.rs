@@ -16,7 +16,7 @@ use elm_host_trainer::train::{TrainOptions, train};
 use elm_host_trainer::{Model, VerifyOptions, verify};
 use serde_json::json;
 use std::f32::consts::TAU;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// The default rig, with its example of a measured input in force.
@@ -34,6 +34,13 @@ fn emulated(rig: &RigFile, model: Option<&Model>, load: bool) -> Device {
     Device::over(board, "emulator", Duration::from_secs(60)).unwrap()
 }
 
+/// Collects the default grid into `folder`, and returns the spec.
+fn collected(rig: &RigFile, load: bool, folder: &Path) -> PathBuf {
+    let mut device = emulated(rig, None, load);
+    let collected = device.collect(folder.join("data.csv"), &CollectOptions::default());
+    collected.unwrap().spec
+}
+
 /// Trains the spec that `collect` wrote, after `edit`.
 fn trained(spec: &Path, edit: impl FnOnce(String) -> String) -> Model {
     let edited = spec.with_file_name("edited.toml");
@@ -43,20 +50,17 @@ fn trained(spec: &Path, edit: impl FnOnce(String) -> String) -> Model {
         .model
 }
 
-/// The RMS error of the true lengths in mm, along the sines of `docs/control.md`.
-fn tracking_error(mut bench: Bench) -> f32 {
+/// The RMS error of the true lengths in mm, along the sines of `docs/control.md` about `centre`.
+fn tracking_error(mut bench: Bench, centre: f32) -> f32 {
     const WAYPOINT_TICKS: u32 = 20;
     const SPREAD: f32 = 0.05;
     let wanted = |t: f32| {
-        let t = t * K.get().1;
         let load = |i: f32| {
-            0.5 + 0.2 * (TAU * (0.1 * t + i / 3.0)).sin() + 0.1 * (TAU * (0.23 * t + i / 7.0)).sin()
+            centre
+                + 0.2 * (TAU * (0.1 * t + i / 3.0)).sin()
+                + 0.1 * (TAU * (0.23 * t + i / 7.0)).sin()
         };
-        settled_lengths(
-            [0.0, 1.0, 2.0]
-                .map(load)
-                .map(|x| 0.5 + (x - 0.5) * K.get().0),
-        )
+        settled_lengths([0.0, 1.0, 2.0].map(load))
     };
     let waypoint = |t: f32| {
         let [before, now, after] = [t - SPREAD, t, t + SPREAD].map(wanted);
@@ -93,19 +97,24 @@ fn tracking_error(mut bench: Bench) -> f32 {
 
 #[test]
 fn measuring_a_changing_load_halves_the_tracking_error() {
+    // The heaviest load acts as a fifth of full pressure. Below that, no command could reach the
+    // set-point, so the sines are centred on what remains.
+    const CENTRE: f32 = 0.6;
+    const RUNS: u32 = 6;
     let (folder, rig) = (tempfile::tempdir().unwrap(), loaded_rig());
-    let collected = emulated(&rig, None, true)
-        .collect(folder.path().join("data.csv"), &CollectOptions::default());
-    let spec = collected.unwrap().spec;
+    let spec = collected(&rig, true, folder.path());
     let aware = trained(&spec, |text| text);
     let blind = trained(&spec, |text| {
         text.replace(", \"load\"]", "]").replace("load = \"N\"", "")
     });
     let [with, without] = [(&rig, &aware), (&rig_file(3, &[]), &blind)].map(|(rig, model)| {
-        let mut bench = Bench::new(rig, Some(model));
-        // Other levels than those of the training data.
-        bench.load = Some(ChangingLoad::new(1));
-        tracking_error(bench)
+        // The training data had the levels of seed 0.
+        let squares = (1..=RUNS).map(|seed| {
+            let mut bench = Bench::new(rig, Some(model));
+            bench.load = Some(ChangingLoad::new(seed));
+            tracking_error(bench, CENTRE).powi(2)
+        });
+        (squares.sum::<f32>() / RUNS as f32).sqrt()
     });
     println!(
         "RMS error under a changing load: {with:.2} mm if it is measured, {without:.2} mm if not"
@@ -114,34 +123,29 @@ fn measuring_a_changing_load_halves_the_tracking_error() {
 }
 
 #[test]
-fn experiment() {
-    let (folder, rig) = (tempfile::tempdir().unwrap(), loaded_rig());
-    let spec = emulated(&rig, None, true)
-        .collect(folder.path().join("data.csv"), &CollectOptions::default())
-        .unwrap()
-        .spec;
-    std::fs::copy(
-        folder.path().join("data.csv"),
-        "/work/scratch/device/load.csv",
-    )
-    .unwrap();
-    let aware = trained(&spec, |text| text);
-    let blind = trained(&spec, |text| {
-        text.replace(", \"load\"]", "]").replace("load = \"N\"", "")
+fn a_model_with_memory_makes_up_for_friction_though_less_well_than_the_gain() {
+    let folder = tempfile::tempdir().unwrap();
+    let spec = collected(&rig_file(3, &[]), false, folder.path());
+    let plain = trained(&spec, |text| text);
+    let with_memory = trained(&spec, |text| {
+        text + "[memory]\nl1 = 'auto'\nl2 = 'auto'\nl3 = 'auto'\n"
     });
-    for (a, s) in [(1.0, 1.0), (0.5, 1.0), (1.0, 0.5), (0.5, 0.5), (0.0, 1.0)] {
-        for seed in 1..4 {
-            let r = [(&rig, &aware), (&rig_file(3, &[]), &blind)].map(|(rig, model)| {
-                let mut bench = Bench::new(rig, Some(model));
-                bench.load = Some(ChangingLoad::new(seed));
-                K.set((a, s));
-                tracking_error(bench)
-            });
-            println!("{a} {s} {seed} {r:?}");
-        }
-    }
+    let [[neither, gain], [memory, both]] = [plain, with_memory].map(|model| {
+        ["friction = 0", "friction = 35"].map(|friction| {
+            let rig = rig_file(3, &[("friction = 35", friction)]);
+            tracking_error(Bench::new(&rig, Some(&model)), 0.5)
+        })
+    });
+    println!(
+        "RMS error: {gain:.2} mm with the friction gain, {memory:.2} mm with memory, \
+         {neither:.2} mm with neither, {both:.2} mm with both"
+    );
+    assert!(memory < 0.75 * neither);
+    assert!(
+        gain < memory && memory < both,
+        "docs/control.md ranks them otherwise"
+    );
 }
-thread_local!(static K: std::cell::Cell<(f32, f32)> = std::cell::Cell::new((1.0, 1.0)));
 
 /// A plane with the load as a fourth input.
 fn loaded_plane(unit: &str) -> Model {

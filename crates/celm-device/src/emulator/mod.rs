@@ -6,7 +6,7 @@ pub use terminal::PortLink;
 
 use super::{ERASED, NEURONS};
 use celm_plant::{ChangingLoad, Segment, pressure_at_duty, reading_at_length};
-use elm_embedded::control::{Controller, TICK_HZ, TICK_SECONDS};
+use elm_embedded::control::{Controller, State, TICK_HZ, TICK_SECONDS};
 use elm_embedded::link::{
     self, CHANNELS, Firmware, Flash, Reply, SLOT_BYTES, Server, Slot, Uploader,
 };
@@ -121,10 +121,11 @@ impl Emulator {
             (since < FAULT_TICKS).then_some(fault)
         });
         self.ticks += 1;
-        let load = if self.options.load {
-            self.load.step()
-        } else {
-            0.0
+        let load = match (self.options.load, self.running.controller.state()) {
+            (false, _) => 0.0,
+            // As an operator would change it during `collect`.
+            (true, State::Manual) => self.load.step_slowly(),
+            (true, _) => self.load.step(),
         };
         let duties = self.duties.filter(|_| fault != Some(Fault::NoAir));
         let pressures = duties.unwrap_or_default().map(pressure_at_duty);

@@ -3,25 +3,56 @@
 use super::*;
 use crate::flash::{self, SETTINGS_ADDRESS};
 use celm_harness::TIME_LIMIT;
-use celm_harness::{Qemu, build};
+use celm_harness::{Qemu, build, networks};
 use clap::ValueEnum;
-use elm_embedded::control::SetPoint;
+use elm_embedded::control::{SetPoint, State};
+use serde_json::json;
 
-#[test]
-fn each_board_fits_96_kib_of_flash_and_16_kib_of_ram_with_its_stack() {
-    // The emulated board runs the same code, and the plant too, so it needs no less stack.
+/// With memory, a log scale and all 32 neurons, a model takes the controller's longer way.
+fn image_of_a_general_model() -> Vec<u8> {
+    let mut weights = networks::random(4, 32, 3, 1.0);
+    let changes = json!({
+        "inputs": ["l1", "l2", "l3", "gap"],
+        "outputs": ["p1", "p2", "p3"],
+        "units": {"l1": "m", "l2": "m", "l3": "m", "p1": "mbar", "p2": "mbar", "p3": "mbar"},
+        "domain": [[0.16, 0.32], [0.16, 0.32], [0.16, 0.32], [-0.005, 0.005]],
+        "memory": {"l1": ["gap"]},
+        "log_inputs": ["l2"],
+        "linear_weights": [[4000, 0, 0, 4000], [0, 1100, 0, 0], [0, 0, 4000, 0]],
+        "output_bias": [-600, 1950, -600],
+    });
+    for (key, value) in changes.as_object().unwrap() {
+        weights[key] = value.clone();
+    }
+    let model = networks::import(&weights, Default::default()).unwrap();
+    let rising = [1, 2, 3].map(|n| format!("increasing(p{n}, l{n})"));
+    let rising = rising.map(|text| model.parse_constraint(&text).unwrap());
+    let rig = RIG_TEMPLATE.replace("\"d(p", "\"increasing(p");
+    let rig = RigFile::parse(&rig.replace(" >= 2000", "")).unwrap();
+    rig.image(Some(&networks::proved(&model, &rising).unwrap()))
+        .unwrap()
+}
+
+/// The emulated board runs the same code, and the plant too, so it needs no less stack.
+fn deepest_stack(image: &[u8]) -> u32 {
     let mut script = tracking();
     script
         .send(Command::Info, 0)
         .send(Command::ReadRecord(0), 0)
         .send(Command::Hold, 0);
     script.send(Command::PushWaypoint([SetPoint::at_rest(0.25); 3], 0.1), 20);
-    let trace = Board::scripted(&image(), &script, None)
+    let trace = Board::scripted(image, &script, None)
         .unwrap()
         .run()
         .unwrap();
-    let stack = trace.last().unwrap().stack_bytes;
+    let last = trace.last().unwrap();
+    assert!(last.state == State::Tracking && is_driven(last));
+    last.stack_bytes
+}
 
+#[test]
+fn each_board_fits_96_kib_of_flash_and_16_kib_of_ram_with_its_stack() {
+    let stack = deepest_stack(&image()).max(deepest_stack(&image_of_a_general_model()));
     for board in flash::Board::value_variants() {
         let elf = build(board.package(), &[]).unwrap();
         let symbols = symbols(&elf);
