@@ -30,7 +30,12 @@
 //! All that the `celm` command does is a call here, and none of them prints. Bad input is an
 //! [`Error`]; an unwelcome [`Verdict`] is a result.
 
+// The command is here so that the Python wheel can hold it. It uses the library as anyone would.
+extern crate self as elm_host_trainer;
+
 pub mod c_export;
+#[doc(hidden)]
+pub mod cli;
 pub mod constraint;
 pub mod cost;
 pub mod data;
@@ -38,6 +43,7 @@ pub mod device;
 pub mod example;
 pub mod init;
 pub mod integer;
+pub mod onnx;
 pub mod paper;
 pub mod predict;
 pub mod report;

@@ -1,7 +1,5 @@
-//! The `celm` command. It reads arguments and prints results; the library does the work.
-
-mod cli;
+//! The `celm` command.
 
 fn main() -> std::process::ExitCode {
-    cli::run()
+    elm_host_trainer::cli::run(std::env::args_os())
 }

@@ -5,6 +5,7 @@
 #![allow(missing_docs, reason = "most items serve only celm's other crates")]
 
 pub mod c;
+pub mod cancel;
 pub mod error;
 pub mod file;
 pub mod number;

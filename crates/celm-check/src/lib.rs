@@ -41,13 +41,17 @@ pub enum Verdict {
 
 /// Runs the `celm-check` command on the arguments of this process, and exits with its status.
 pub fn main() {
-    let result = run().inspect_err(|error| _ = writeln!(stderr(), "error: {error}"));
+    main_with(std::env::args_os().skip(1));
+}
+
+/// As [`main`], with these arguments in place of those after the program's name.
+pub fn main_with(arguments: impl Iterator<Item = std::ffi::OsString>) {
+    let result = run(arguments).inspect_err(|error| _ = writeln!(stderr(), "error: {error}"));
     std::process::exit(result.map_or(2, |verdict| [0, 3, 1][verdict as usize]))
 }
 
-fn run() -> Result<Verdict> {
+fn run(mut arguments: impl Iterator<Item = std::ffi::OsString>) -> Result<Verdict> {
     let (mut path, mut constraints, mut seconds) = (None, Vec::new(), 60.0);
-    let mut arguments = std::env::args_os().skip(1);
     while let Some(argument) = arguments.next() {
         let mut value = || arguments.next()?.into_string().ok();
         match &*argument.to_string_lossy() {

@@ -5,6 +5,7 @@ use super::cells::Cells;
 use super::chunks::Chunk;
 use super::layout::Layout;
 use super::records::records;
+use super::source::Numbers;
 use celm_base::text::cell_text;
 
 /// The names of all columns. A column with none is called by its position.
@@ -40,13 +41,15 @@ pub(super) fn of_text(layout: &Layout, chunk: &Chunk, lines: &[u32]) -> Vec<Vec<
     rows.map(|(_, record)| row(record.text)).collect()
 }
 
-/// Likewise for the rows of `values` that lie between `bounds`.
-pub(super) fn of_numbers(layout: &Layout, values: &[f64], bounds: &[usize]) -> Vec<Vec<String>> {
+/// Likewise for the rows of `numbers` that lie between `bounds`.
+pub(super) fn of_numbers(layout: &Layout, numbers: &Numbers, bounds: &[usize]) -> Vec<Vec<String>> {
     let row = |ends: &[usize]| {
-        let mut cells: Vec<_> = values[ends[0]..ends[1]]
-            .iter()
-            .map(f64::to_string)
-            .collect();
+        let text = |(column, &value): (usize, &f64)| match numbers.label(column, value) {
+            Some(label) => label.to_owned(),
+            None => value.to_string(),
+        };
+        let values = numbers.values[ends[0]..ends[1]].iter();
+        let mut cells: Vec<_> = values.enumerate().map(text).collect();
         cells.resize(layout.header.names.len(), String::new());
         cells
     };

@@ -3,10 +3,12 @@
 use super::column::Column;
 use super::decimal;
 use super::error::{count, data_error, line_too_long};
-use super::labels::{self, NO_LABEL};
+use super::labels::{self, Labels, NO_LABEL};
 use super::layout::Layout;
+use super::source::Numbers;
 use super::tally::Ignored;
 use celm_base::error::Error;
+use celm_base::text::excerpt;
 
 /// The value of an empty cell. An unreadable one is NaN, and all others are finite.
 pub(super) const EMPTY: f64 = f64::INFINITY;
@@ -50,25 +52,36 @@ impl Parsed {
         }
     }
 
-    /// Takes the selected columns from the rows of `values` that lie between `bounds`.
+    /// Takes the selected columns from the rows of `numbers` that lie between `bounds`.
     /// Where empty cells are to be filled, NaN is one.
-    pub fn from_numbers(layout: &Layout, fills: bool, values: &[f64], bounds: &[usize]) -> Self {
+    pub fn from_numbers(layout: &Layout, fills: bool, numbers: &Numbers, bounds: &[usize]) -> Self {
+        let mut hasher = Labels::new(layout.spelling);
         let mut parsed = Self::with_capacity(layout, bounds.len());
-        for cells in bounds.windows(2).map(|ends| &values[ends[0]..ends[1]]) {
+        for cells in bounds
+            .windows(2)
+            .map(|ends| &numbers.values[ends[0]..ends[1]])
+        {
             if cells.len() == layout.max_width {
                 // Adding zero turns −0 into 0, as in a file.
+                let text = |cell: usize| numbers.label(cell, cells[cell]);
                 let value = |column: &Column| match cells[column.cell] {
+                    _ if text(column.cell).is_some() => f64::NAN,
                     value if value.is_finite() => value + 0.0,
                     value if value.is_nan() && fills => EMPTY,
                     _ => f64::NAN,
                 };
                 if let Some(column) = layout.columns.iter().find(|each| value(each).is_nan()) {
                     let (name, cell) = (&column.name, cells[column.cell]);
-                    parsed.blame(format!("`{name}` is `{cell}`, which is not finite"), false);
+                    let reason = match text(column.cell) {
+                        Some(text) => format!("`{name}` is `{}`, which is text", excerpt(text)),
+                        None => format!("`{name}` is `{cell}`, which is not finite"),
+                    };
+                    parsed.blame(reason, false);
                 }
-                let label = |&cell: &usize| match cells[cell] {
-                    value if value.is_nan() && fills => NO_LABEL,
-                    value => labels::of_number(value),
+                let label = |&cell: &usize| match (text(cell), cells[cell]) {
+                    (Some(text), _) => hasher.hash(text.as_bytes()),
+                    (None, value) if value.is_nan() && fills => NO_LABEL,
+                    (None, value) => labels::of_number(value),
                 };
                 parsed.values.extend(layout.columns.iter().map(value));
                 parsed.labels.extend(layout.labels.iter().map(label));

@@ -127,15 +127,14 @@ impl Part {
             }
             Opened::Numbers(numbers) => {
                 hash.iter_mut().for_each(|hash| numbers.hash(hash));
-                let (values, bounds, fills) =
-                    (&numbers.values, &numbers.bounds, selection.rules.fill);
+                let (bounds, fills) = (&numbers.bounds, selection.rules.fill);
                 let starts = (0..bounds.len() - 1).step_by(BLOCK_ROWS);
                 let chunks =
                     starts.map(|start| &bounds[start..bounds.len().min(start + BLOCK_ROWS + 1)]);
                 let parse = |bounds: &&[usize]| {
-                    let mut parsed = Parsed::from_numbers(layout, fills, values, bounds);
+                    let mut parsed = Parsed::from_numbers(layout, fills, numbers, bounds);
                     if selection.keep_cells {
-                        parsed.cells = echo::of_numbers(layout, values, bounds);
+                        parsed.cells = echo::of_numbers(layout, numbers, bounds);
                     }
                     parsed
                 };

@@ -5,7 +5,7 @@ use super::pipe::Pipe;
 use celm_base::error::{Error, Result};
 use glob::{MatchOptions, Pattern};
 use sha2::{Digest, Sha256};
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
@@ -34,12 +34,23 @@ pub(super) struct Numbers {
     pub values: Vec<f64>,
     /// Where each row starts in `values`, and where the last one ends.
     pub bounds: Vec<usize>,
+    /// For each column of text, by its place: the labels that its values count among.
+    pub labels: BTreeMap<usize, Vec<String>>,
 }
 
 impl Numbers {
+    /// The text that `value` stands for, if its column holds text.
+    pub fn label(&self, column: usize, value: f64) -> Option<&str> {
+        let label = self.labels.get(&column)?.get(value as usize);
+        Some(label.filter(|_| value >= 0.0).map_or("", String::as_str))
+    }
+
     /// Stands in for the bytes of a file.
     pub fn hash(&self, hash: &mut Sha256) {
         hash.update(self.headers.join("\0"));
+        for label in self.labels.values().flatten() {
+            hash.update(format!("\0{label}"));
+        }
         self.values
             .iter()
             .for_each(|value| hash.update(value.to_le_bytes()));
@@ -68,6 +79,18 @@ impl Source {
         headers: &[impl AsRef<str>],
         rows: impl IntoIterator<Item = impl AsRef<[f64]>>,
     ) -> Self {
+        Self::labelled_rows(headers, rows, BTreeMap::new())
+    }
+
+    /// As [`rows`](Self::rows), with columns of text for groups, runs and comparisons.
+    ///
+    /// `labels` has the texts of each such column, under its place. The column's numbers then
+    /// count among those texts from 0, and any other number is an empty cell.
+    pub fn labelled_rows(
+        headers: &[impl AsRef<str>],
+        rows: impl IntoIterator<Item = impl AsRef<[f64]>>,
+        labels: BTreeMap<usize, Vec<String>>,
+    ) -> Self {
         let headers = headers.iter().map(|name| name.as_ref().into()).collect();
         let (mut values, mut bounds) = (Vec::new(), vec![0]);
         for row in rows {
@@ -80,6 +103,7 @@ impl Source {
                 headers,
                 values,
                 bounds,
+                labels,
             })),
         }
     }

@@ -65,6 +65,7 @@ impl<'a> Clock<'a> {
     }
 
     pub fn time<T>(&mut self, phase: Phase, work: impl FnOnce() -> T) -> T {
+        celm_base::cancel::checkpoint();
         if let Some(progress) = self.progress {
             progress(phase);
         }

@@ -5,7 +5,7 @@ use super::{Outcome, interrupt, model, progress, terminal};
 use celm_base::number::{at_most, counted};
 use celm_base::text::excerpt;
 use elm_host_trainer::integer::{self, IntegerModel, MaxError, Status};
-use elm_host_trainer::{Model, c_export};
+use elm_host_trainer::{Model, c_export, onnx};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -16,7 +16,8 @@ use std::process::ExitCode;
 Examples:
   celm export out/model.celm --format c > model.h
   celm export out/model.celm --format table --counts adc --max-error 0.05 > model.h
-  celm export out/model.celm --format fixed --binary model.fixed")]
+  celm export out/model.celm --format fixed --binary model.fixed
+  celm export out/model.celm --format onnx > model.onnx")]
 pub struct Args {
     /// The model file
     model: PathBuf,
@@ -43,6 +44,8 @@ enum Format {
     Table,
     /// One C header with the network in integer arithmetic
     Fixed,
+    /// An ONNX file, for other runtimes. The rounding bound does not cover them
+    Onnx,
 }
 
 /// The arithmetic of `predict` and `score`.
@@ -138,7 +141,7 @@ pub fn run(args: &Args) -> Outcome {
     let arithmetic = match args.format {
         Format::Table => Arithmetic::Table,
         Format::Fixed => Arithmetic::Fixed,
-        Format::Json | Format::C if args.binary.is_none() => Arithmetic::C,
+        Format::Json | Format::C | Format::Onnx if args.binary.is_none() => Arithmetic::C,
         _ => return Err("--binary needs `--format table` or `--format fixed`; elm-embedded runs the model file itself in f32".into()),
     };
     // Both faults are found before the work.
@@ -154,6 +157,12 @@ pub fn run(args: &Args) -> Outcome {
     match (integers, &args.binary) {
         (Some(integers), Some(path)) => interrupt::deferred(|| integers.save(path))?,
         (Some(integers), None) => terminal::print_plain(&integers.header(&args.prefix)?)?,
+        (None, _) if args.format == Format::Onnx => {
+            let file = onnx::to_bytes(&model).map_err(|error| error.at(args.model.display()))?;
+            model::warn_if_unproved(&model, &args.model);
+            terminal::print_bytes(&file)?;
+            terminal::note(onnx::CAVEAT);
+        }
         (None, _) => {
             model::warn_if_unproved(&model, &args.model);
             terminal::print_plain(&match args.format {

@@ -1,4 +1,4 @@
-//! The commands, and the exit status of each outcome.
+//! The commands, and the exit status of each outcome. They read arguments and print results.
 
 mod data_flags;
 mod device;
@@ -15,6 +15,9 @@ mod train;
 mod trim;
 mod verdict;
 mod verify;
+
+pub use model::as_json as inspection;
+pub use verdict::in_plain_words;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
@@ -59,7 +62,7 @@ enum Command {
     Trim(trim::Args),
     /// Show what a model file holds
     Inspect(model::InspectArgs),
-    /// Print the model as JSON, or as a C header in f32 or in integers
+    /// Print the model as JSON, as ONNX, or as a C header in f32 or in integers
     Export(export::Args),
     /// Make a model file from a network that was trained elsewhere
     Import(model::ImportArgs),
@@ -77,8 +80,9 @@ enum Command {
     },
 }
 
-pub fn run() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+/// Runs `celm`. The first argument is the program's name.
+pub fn run(arguments: impl Iterator<Item = std::ffi::OsString>) -> ExitCode {
+    let outcome = match Arguments::parse_from(arguments).command {
         None => train::run_example(),
         Some(Command::Init(args)) => init::run(&args),
         Some(Command::Train(args)) => train::run(&args),

@@ -81,7 +81,8 @@ pub fn inspect(args: &InspectArgs) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn as_json(model: &Model, proved: Option<&ProvedModel>) -> serde_json::Value {
+/// What `celm inspect --json` prints.
+pub fn as_json(model: &Model, proved: Option<&ProvedModel>) -> serde_json::Value {
     let names = |columns: &[Column]| {
         columns
             .iter()
@@ -211,8 +212,12 @@ pub fn import(args: &ImportArgs) -> Outcome {
             with_unit(about(rounding), output)
         );
     }
+    let constraint = match model.constraints() {
+        [] => " --constraint \"...\"",
+        _ => "",
+    };
     text += &format!(
-        "It is unproved. Prove it with:\n  celm verify {0} --constraint \"...\" --out {0}\n",
+        "It is unproved. Prove it with:\n  celm verify {0}{constraint} --out {0}\n",
         typed(&args.out)
     );
     terminal::print(&text)?;

@@ -4,7 +4,7 @@
 use anstyle::{AnsiColor, Style};
 use elm_host_trainer::data::Summary;
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 pub const BOLD: Style = Style::new().bold();
@@ -26,10 +26,25 @@ pub fn print_json(value: &impl serde::Serialize) -> io::Result<()> {
     print_plain(&serde_json::to_string_pretty(value)?)
 }
 
-/// A reader that has left, as `head` does, is no failure: the exit status stays the verdict's.
+/// Prints a binary file, which a terminal would take for commands.
+pub fn print_bytes(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    if stdout.is_terminal() {
+        return Err(io::Error::other(
+            "this format is binary; send it to a file with `> FILE`",
+        ));
+    }
+    finish(stdout.write_all(bytes), stdout)
+}
+
 fn write_result(mut stdout: impl Write, text: &str) -> io::Result<()> {
     let line_end = if text.ends_with('\n') { "" } else { "\n" };
-    match write!(stdout, "{text}{line_end}").and_then(|()| stdout.flush()) {
+    finish(write!(stdout, "{text}{line_end}"), stdout)
+}
+
+/// A reader that has left, as `head` does, is no failure: the exit status stays the verdict's.
+fn finish(written: io::Result<()>, mut stdout: impl Write) -> io::Result<()> {
+    match written.and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(io::Error::other(format!(
             "cannot write the output: {cause}"
         ))),

@@ -16,6 +16,12 @@ fn styled(verdict: Verdict, success: Style, width: usize) -> String {
     format!("{style}{verdict:width$}{style:#}")
 }
 
+/// The headline and each constraint's verdict, with no styles.
+pub fn in_plain_words(proof: &Proof, model: &Model, is_training: bool) -> String {
+    let text = headline(proof, BOLD, is_training) + &constraints(proof, model, BOLD);
+    anstream::adapter::strip_str(text.trim_end()).to_string()
+}
+
 /// The verdict and what it means. `is_training` says whose the model is, which decides the advice.
 pub fn headline(proof: &Proof, success: Style, is_training: bool) -> String {
     let total = counted(proof.constraints.len(), "constraint");

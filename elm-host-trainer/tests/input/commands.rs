@@ -141,6 +141,26 @@ fn verify_adds_or_replaces_constraints() {
 }
 
 #[test]
+fn onnx_goes_to_stdout_byte_for_byte_with_its_caveat() {
+    let folder = Folder::trained();
+    let export = "celm export out/model.celm --format onnx";
+    folder
+        .run(&format!("{export} > m.onnx"))
+        .exits(0)
+        .remarks("rounding bound does not cover");
+    let model = elm_host_trainer::Model::load(folder.path("out/model.celm")).unwrap();
+    assert_eq!(
+        std::fs::read(folder.path("m.onnx")).unwrap(),
+        elm_host_trainer::onnx::to_bytes(&model).unwrap()
+    );
+    folder.run(&format!("{export} --counts x")).refuses("table");
+    if cfg!(target_os = "linux") {
+        let on_a_terminal = folder.run(&format!("script -qec '{export}' /dev/null"));
+        on_a_terminal.exits(2).prints(&["binary"]);
+    }
+}
+
+#[test]
 fn an_export_imports_to_the_same_predictions_and_counts_as_unproved() {
     let folder = Folder::trained();
     folder
@@ -159,7 +179,7 @@ fn an_export_imports_to_the_same_predictions_and_counts_as_unproved() {
     folder
         .run("celm verify new.celm --out new.celm")
         .exits(0)
-        .prints(&["unconstrained"]);
+        .prints(&["proved  d(y, x) >= 0.5"]);
     assert_eq!(
         folder.run("celm inspect new.celm --json").json()["proved"],
         true

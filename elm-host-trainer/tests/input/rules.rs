@@ -155,3 +155,29 @@ fn a_bad_rule_is_refused_with_its_cause() {
         assert!(error.contains(cause), "{error}");
     }
 }
+
+#[test]
+fn texts_among_rows_in_memory_are_read_as_in_a_file() {
+    let log = "x,y,mode\n1,0,Auto\n2,0,hand\n3,0,\n4,0,auto\n";
+    let rows = [[1., 0., 0.], [2., 0., 1.], [3., 0., -1.], [4., 0., 2.]];
+    let labels = [(2, ["Auto", "hand", "auto"].map(String::from).to_vec())];
+    let source = Source::labelled_rows(&["x", "y", "mode"], rows, labels.into());
+    let read = |rules: &str| {
+        let mut xs = Vec::new();
+        let table = elm_host_trainer::data::Table::open(&source, &selection(rules))?;
+        let summary = table.read(|block| {
+            xs.extend(block.rows().map(|row| row[0]));
+            Ok(())
+        });
+        summary.map(|_| xs)
+    };
+    for rules in [
+        "rows.keep = \"mode = 'auto'\"",
+        "rows = { keep = \"mode = 'hand'\", fill = 'previous' }",
+    ] {
+        assert_eq!(read(rules).unwrap(), kept(log, rules).0);
+    }
+    // The numbers that stand for the texts are never compared.
+    let error = read("rows.keep = 'mode >= 0'").unwrap_err().to_string();
+    assert!(error.contains("`mode` is `Auto`"), "{error}");
+}

@@ -129,6 +129,34 @@ fn an_export_imports_to_the_same_numbers_unless_it_is_edited() {
 }
 
 #[test]
+fn json_keeps_the_constraints_but_not_their_proof() {
+    let log_scales = include_bytes!("../../golden/log_scales.v1.celm");
+    let golden = [GOLDEN, log_scales].map(|bytes| Model::from_bytes(bytes).unwrap());
+    for model in golden.iter().chain([&EXAMPLE.model]) {
+        let mut document: Value = serde_json::from_str(&model.to_json()).unwrap();
+        assert_eq!(document["clamp"], true);
+        let verdict = |document: &Value| {
+            let again = Model::import_json(&document.to_string()).unwrap().model;
+            assert!(!again.is_proved() && !again.constraints().is_empty());
+            assert_eq!(again.constraints(), model.constraints());
+            assert_eq!(again.inputs(), model.inputs());
+            assert_eq!(again.outputs(), model.outputs());
+            verify(&again, &VerifyOptions::default())
+                .unwrap()
+                .proof
+                .verdict
+        };
+        assert_eq!(verdict(&document), Verdict::Proved);
+        for key in ["output_weights", "linear_weights"] {
+            for weight in document[key][0].as_array_mut().unwrap() {
+                *weight = json!(-weight.as_f64().unwrap());
+            }
+        }
+        assert_eq!(verdict(&document), Verdict::Refuted);
+    }
+}
+
+#[test]
 fn an_import_says_by_how_much_it_rounds() {
     let (import, reference) = (
         Model::import_json(WEIGHTS).unwrap(),
@@ -161,6 +189,13 @@ fn bad_weights_are_refused_with_the_place() {
         (edited("domain", json!([[0, 1], [5, 5]])), "`load`"),
         (edited("outputs", json!(["load"])), "two columns"),
         (edited("hidden_bias", json!([1e300, 0])), "f32"),
+        (edited("clamp", json!(false)), "always clamps"),
+        (edited("constraints", json!(["z >= 0"])), "`constraints[0]`"),
+        (
+            edited("constraints", json!(vec![""; 257])),
+            "256 constraints",
+        ),
+        (edited("constraint", json!([])), "`constraints`?"),
         (edited("activation", json!("tanh")), "tanh"),
         (
             edited("hidden_weights", json!(vec![[0, 0]; 4097])),
@@ -175,12 +210,10 @@ fn bad_weights_are_refused_with_the_place() {
         let message = Model::import_json(&text).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
     }
-    assert_eq!(
-        Model::import_json(&edited("comment", json!("x")))
-            .unwrap()
-            .ignored_keys,
-        ["comment"]
-    );
+    for key in ["comment", "constants", "class"] {
+        let import = Model::import_json(&edited(key, json!("x"))).unwrap();
+        assert_eq!(import.ignored_keys, [key]);
+    }
 }
 
 #[test]

@@ -244,8 +244,8 @@ fn memory_survives_json_and_is_a_section_that_no_reader_may_skip() {
     let model = backlash();
     let again = Model::import_json(&model.to_json()).unwrap().model;
     assert_eq!(
-        (again.memory(), again.network()),
-        (model.memory(), model.network())
+        (again.memory(), again.network(), again.constraints()),
+        (model.memory(), model.network(), model.constraints())
     );
 
     // Tag 11, required, and two gaps of input 0.

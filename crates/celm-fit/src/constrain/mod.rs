@@ -124,6 +124,7 @@ pub(crate) fn fit_sampled(
     );
     let mut feasible = true;
     while feasible && cutting.round < ROUNDS && Instant::now() < task.deadline {
+        celm_base::cancel::checkpoint();
         let network = cutting.network();
         let violations = cutting.violations(&network);
         if violations.iter().all(Vec::is_empty) {

@@ -98,6 +98,7 @@ impl<'a> Rounds<'a> {
                 }
                 attempts = self.attempt_proof(&network, budget);
             }
+            celm_base::cancel::checkpoint();
             // Checked before any decision, so that the clock cannot change a read-out.
             if Instant::now() >= self.cutting.task.deadline {
                 return Ok(Ending::OutOfTime);

@@ -81,6 +81,7 @@ impl<'a> Sampler<'a> {
         found: &mut Vec<Vec<f64>>,
     ) {
         for trial in 0..trials {
+            celm_base::cancel::checkpoint();
             let is_late =
                 trial % TRIALS_BETWEEN_CLOCK_READINGS == 0 && Instant::now() >= self.deadline;
             if is_late || found.len() >= self.settings.samples_per_round {

@@ -114,6 +114,7 @@ impl Layer {
                 best = Some((errors.max(), sums));
             }
             factors.component_mul_assign(&errors);
+            celm_base::cancel::checkpoint();
             if !factors.mean().is_normal() || Instant::now() >= deadline {
                 break;
             }

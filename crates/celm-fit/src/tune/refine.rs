@@ -129,6 +129,7 @@ impl Refiner<'_> {
         let mut solved = self.solve(network, &network.basis, near);
         network.damping = network.damping.clamp(FIRST_DAMPING[0], FIRST_DAMPING[1]);
         for round in 0..steps.div_ceil(ROUND) {
+            celm_base::cancel::checkpoint();
             if Instant::now() >= self.deadline {
                 break;
             }

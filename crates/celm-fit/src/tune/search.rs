@@ -244,6 +244,7 @@ impl SearchContext<'_> {
                     || size < ALWAYS_TRIED
                     || (size < rival.size && least_loss(early) > rival.loss + AS_WELL)
             });
+            celm_base::cancel::checkpoint();
             if !goes_on || Instant::now() >= self.deadline {
                 break;
             }

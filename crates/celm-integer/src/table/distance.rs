@@ -77,6 +77,7 @@ fn larger(a: Vec<f64>, b: Vec<f64>) -> Vec<f64> {
 
 impl Cell<'_> {
     fn bounds(mut self, halvings: usize) -> Vec<f64> {
+        celm_base::cancel::checkpoint();
         let inputs = self.index.len();
         // The bits of positive numbers sort as they do. The second key tells equal ones apart.
         let mut parts = BTreeMap::from([((0, 0), self.examine(vec![0.0; inputs], 1.0))]);

@@ -20,9 +20,9 @@ pub(crate) struct Claim<'a> {
 }
 
 pub(super) fn encode(
-    inputs: &[Column],
-    outputs: &[Column],
+    (inputs, outputs): (&[Column], &[Column]),
     network: &Network,
+    constraints: &[Constraint],
     claim: Option<&Claim<'_>>,
     provenance: Option<&Provenance>,
 ) -> Result<Vec<u8>> {
@@ -87,14 +87,13 @@ pub(super) fn encode(
         append(&mut body, tag::MEMORY, owners)?;
     }
     append(&mut body, tag::WEIGHTS, network.weights())?;
+    if claim.is_some() || !constraints.is_empty() {
+        let texts = constraints.iter().map(Constraint::text);
+        append(&mut body, tag::CONSTRAINTS, texts)?;
+    }
     if let Some(claim) = claim {
         let ErrorBound { values, jacobian } = claim.error_bound;
         let bounds = values.iter().chain(jacobian.iter().flatten());
-        append(
-            &mut body,
-            tag::CONSTRAINTS,
-            claim.constraints.iter().map(Constraint::text),
-        )?;
         append(&mut body, tag::STEPS, claim.steps)?;
         append(&mut body, tag::PROVED_REVISION, [ARITHMETIC_REVISION])?;
         append(

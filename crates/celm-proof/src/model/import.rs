@@ -2,15 +2,17 @@
 
 use super::json::{Document, biases_at_origin};
 use super::{
-    Column, Model, Network, Neuron, Provenance, STEPS, Scales, invalid, read_file, scales, sha256,
+    Column, Model, Network, Neuron, Provenance, STEPS, Scales, codec, invalid, parse_constraint,
+    read_file, scales, sha256,
 };
+use crate::constraint::Constraint;
 use celm_base::error::{Result, nearest};
-use elm_embedded::format::{MAX_INPUTS, MAX_NEURONS, MAX_OUTPUTS};
+use elm_embedded::format::{MAX_CONSTRAINTS, MAX_INPUTS, MAX_NEURONS, MAX_OUTPUTS};
 use serde::de::IgnoredAny;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-const KEYS: [&str; 16] = [
+const KEYS: [&str; 18] = [
     "inputs",
     "outputs",
     "domain",
@@ -27,6 +29,8 @@ const KEYS: [&str; 16] = [
     "log_outputs",
     "memory",
     "run",
+    "clamp",
+    "constraints",
 ];
 
 /// A network from elsewhere, as an unproved model.
@@ -60,6 +64,11 @@ impl Model {
         document.check_shape()?;
         document.check_log_names()?;
         document.check_memory()?;
+        if document.clamp == Some(false) {
+            return Err(invalid(
+                "`clamp` is false, but a model always clamps its inputs to the `domain`; widen that instead",
+            ));
+        }
         provenance.run.clone_from(&document.run);
         let column = |name: &String| Column {
             name: name.clone(),
@@ -71,7 +80,10 @@ impl Model {
         let inputs: Vec<_> = document.inputs.iter().map(column).collect();
         let outputs: Vec<_> = document.outputs.iter().map(column).collect();
         let network = document.network(scales(&inputs, &outputs));
-        let model = Self::new(&inputs, &outputs, &network, &provenance)?;
+        let constraints = document.constraints(&inputs, &outputs)?;
+        let columns = (inputs.as_slice(), outputs.as_slice());
+        let bytes = codec::encode(columns, &network, &constraints, None, Some(&provenance))?;
+        let model = Self::from_bytes(&bytes)?;
         let mut rounding: Vec<_> = (0..outputs.len())
             .map(|output| document.change(&network, output))
             .collect();
@@ -100,7 +112,8 @@ fn unknown_keys(text: &str) -> Result<Vec<String>> {
     let checked = unknown.map(|key| match nearest(key, absent()) {
         // A key such as `num_inputs` is near, but no misspelling.
         Some(near) if near.starts_with("log_") && !key.starts_with(['l', 'L']) => Ok(key.clone()),
-        Some("run") => Ok(key.clone()),
+        Some("run" | "clamp") => Ok(key.clone()),
+        Some("constraints") if !key.to_lowercase().starts_with("constr") => Ok(key.clone()),
         Some(near) if near.len() > "centred".len() || key.starts_with(&near[..4]) => Err(invalid(
             format!("unknown key `{key}`; did you mean `{near}`?"),
         )),
@@ -120,6 +133,7 @@ impl Document {
             (inputs, MAX_INPUTS, "inputs"),
             (outputs, MAX_OUTPUTS, "outputs"),
             (neurons, MAX_NEURONS, "neurons"),
+            (self.constraints.len(), MAX_CONSTRAINTS, "constraints"),
         ];
         for (count, limit, what) in counts {
             if count > limit {
@@ -190,6 +204,14 @@ impl Document {
             }
         }
         Ok(())
+    }
+
+    fn constraints(&self, inputs: &[Column], outputs: &[Column]) -> Result<Vec<Constraint>> {
+        let parse = |(place, text): (usize, &String)| {
+            parse_constraint(text, inputs, outputs)
+                .map_err(|error| error.at(format!("`constraints[{place}]`")))
+        };
+        self.constraints.iter().enumerate().map(parse).collect()
     }
 
     fn owner_of(&self, gap: &String) -> Option<usize> {

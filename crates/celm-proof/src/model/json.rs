@@ -20,6 +20,11 @@ pub(super) struct Document {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub run: Option<String>,
     pub domain: Vec<[f64; 2]>,
+    /// Tells a reader that inputs are clamped to the domain. In celm they always are.
+    pub clamp: Option<bool>,
+    /// They are no claim of a proof.
+    #[serde(default)]
+    pub constraints: Vec<String>,
     pub hidden_weights: Vec<Vec<f64>>,
     pub hidden_bias: Vec<f64>,
     pub output_weights: Vec<Vec<f64>>,
@@ -43,7 +48,8 @@ pub(super) struct Centred {
 }
 
 impl Model {
-    /// The network as JSON. Importing it gives the same predictions, bit for bit.
+    /// The network as JSON. Importing it gives the same predictions, bit for bit, and the same
+    /// constraints, which are then unproved.
     #[must_use]
     pub fn to_json(&self) -> String {
         let labels = |label: fn(&Column) -> &String| {
@@ -79,6 +85,8 @@ impl Model {
             log_inputs: owned(log_names(&self.inputs)),
             log_outputs: owned(log_names(&self.outputs)),
             domain: self.domain.clone(),
+            clamp: Some(true),
+            constraints: owned(self.constraints.iter().map(|each| each.text()).collect()),
             hidden_weights: network
                 .neurons
                 .iter()

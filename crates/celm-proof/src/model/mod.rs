@@ -109,9 +109,9 @@ impl Model {
         provenance: &Provenance,
     ) -> Result<Self> {
         Self::from_bytes(&codec::encode(
-            inputs,
-            outputs,
+            (inputs, outputs),
             network,
+            &[],
             None,
             Some(provenance),
         )?)
@@ -121,9 +121,9 @@ impl Model {
     pub(crate) fn claiming(&self, claim: &Claim<'_>) -> Result<Self> {
         let provenance = self.provenance.as_ref();
         Self::from_bytes(&codec::encode(
-            &self.inputs,
-            &self.outputs,
+            (&self.inputs, &self.outputs),
             &self.network,
+            claim.constraints,
             Some(claim),
             provenance,
         )?)

@@ -119,6 +119,7 @@ impl Searching {
                 self.so_far.effort += effort;
                 self.record(goal, cell, finding);
             }
+            celm_base::cancel::checkpoint();
             if self.so_far.shortfalls.len() >= limits.shortfalls
                 || Instant::now() >= limits.deadline
             {

@@ -33,6 +33,7 @@ pub(super) fn certify(
     cutting.add_cut_points(cut_points);
     let mut sizes = Vec::new();
     while sizes.len() < MAX_ROUNDS && Instant::now() < task.deadline {
+        celm_base::cancel::checkpoint();
         let feasible = cutting.solve();
         let size = cutting.read_out.norm();
         if (!feasible || size > ABSURD_WEIGHT)
