@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="they read /proc
 
 PATIENCE_S = 120
 
-# Left alone, the fit would try 10⁸ points on 2,000 neurons, which takes far longer than that.
+# Left alone, the fit would try 10⁸ points on 200 neurons, which takes minutes.
 ENDLESS_FIT = """
 import os, signal, threading, time
 import numpy as np
@@ -33,7 +33,7 @@ def interrupt():
 signal.signal(signal.SIGINT, signal.default_int_handler)
 x = np.linspace(0, 1, 50)
 model = Regressor(
-    ["y <= 9"], method="paper", neurons=2000, tolerance=0.1, rejection_trials=10**8, time_limit_s=1e6
+    ["y <= 9"], method="paper", neurons=200, tolerance=0.1, rejection_trials=10**8, time_limit_s=1e6
 )
 before, start = threads(), time.process_time()
 threading.Thread(target=interrupt).start()

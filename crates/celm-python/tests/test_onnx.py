@@ -34,7 +34,7 @@ def assert_agreement(model: Regressor, inside: np.ndarray) -> None:
     )
     # Nothing proves this of onnxruntime, but it is what f32 accuracy means for these weights.
     assert (distance <= 2 * bound).all()
-    assert (distance <= 1e-4 * np.ptp(ours, axis=0)).all()
+    assert (distance <= 1e-5 * np.ptp(ours, axis=0)).all()
 
 
 @pytest.mark.skipif("CELM_DATA" not in os.environ, reason="CELM_DATA is not set")
