@@ -75,11 +75,12 @@ pub fn predict(args: &PredictArgs) -> Outcome {
     let integers = args
         .integer_flags
         .convert(&model, &args.model, args.format)?;
-    let mut options = predict::Options::default();
-    options.jacobian = args.jacobian;
-    options.flags = args.flags;
-    options.format = args.data_flags.format();
-    options.keep_columns = args.keep_columns;
+    let options = predict::Options {
+        jacobian: args.jacobian,
+        flags: args.flags,
+        format: args.data_flags.format(),
+        keep_columns: args.keep_columns,
+    };
     let solver = |input: &String| predict::Solver::new(&model, input, args.from.as_deref());
     let solver = args.solve_for.as_ref().map(solver).transpose();
     let solver = solver.map_err(|error| error.at(args.model.display()))?;

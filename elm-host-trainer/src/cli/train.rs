@@ -124,9 +124,11 @@ fn train_and_save(
     report::check_folder(out)?;
     let training = progress::show("reading the data", |rename| {
         let on_phase = |phase: Phase| rename(phase.to_string());
-        let mut options = TrainOptions::default();
-        options.threads = threads.map(usize::from);
-        options.progress = Some(&on_phase);
+        let options = TrainOptions {
+            threads: threads.map(usize::from),
+            progress: Some(&on_phase),
+            ..TrainOptions::default()
+        };
         train(spec, &options)
     })?;
     terminal::account_for(&training.data);
