@@ -91,6 +91,17 @@ impl<const INPUTS: usize> Inputs<INPUTS> {
 }
 
 impl<const INPUTS: usize> Memory<INPUTS> {
+    pub(crate) const EMPTY: Self = Self {
+        measured: 0,
+        inputs: 0,
+        slots: [Slot {
+            owner: 0,
+            step: 0.0,
+            domain: [0.0; 2],
+            ends: [0.0; 2],
+        }; INPUTS],
+    };
+
     /// Reads the play operators of a model file.
     pub fn from_file(file: &ModelFile<'_>) -> Result<Self, LoadError> {
         let domain = file.inputs().map(|Input { low, high, .. }| [low, high]);
@@ -103,7 +114,7 @@ impl<const INPUTS: usize> Memory<INPUTS> {
         domain: impl Iterator<Item = [f32; 2]>,
         owners: impl Iterator<Item = u8> + Clone,
     ) -> Result<Self, LoadError> {
-        let mut slots = [Slot::new(0, [0.0; 2], 0.0); INPUTS];
+        let mut slots = Self::EMPTY.slots;
         let mut inputs = 0;
         for (domain, index) in domain.zip(0..=u8::MAX) {
             let slot = slots.get_mut(inputs).ok_or(LoadError::TooManyInputs)?;

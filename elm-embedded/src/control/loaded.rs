@@ -33,15 +33,20 @@ impl<const CHANNELS: usize, const NEURONS: usize> Loaded<CHANNELS, NEURONS> {
     pub(super) fn replace(&mut self, file: &ModelFile<'_>) -> Result<(), LoadError> {
         Self::admits(file)?;
         let shape = file.shape();
+        let memory = Memory::from_file(file)?;
         if shape.inputs == shape.outputs && file.scales() == Scales::LINEAR {
             *self = Self::Plain(Model::EMPTY);
         } else {
-            *self = Self::General(Model::EMPTY, Memory::from_file(file)?);
+            // Anything but a whole constant is built on the stack first, which has no room for it.
+            *self = const { Self::General(Model::EMPTY, Memory::EMPTY) };
         }
         match self {
             Self::Absent => Ok(()),
             Self::Plain(model) => model.replace(file),
-            Self::General(model, _) => model.replace(file),
+            Self::General(model, plays) => {
+                *plays = memory;
+                model.replace(file)
+            }
         }
     }
 }

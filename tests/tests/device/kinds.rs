@@ -95,6 +95,14 @@ fn tracking_error(mut bench: Bench, centre: f32) -> f32 {
     1e3 * (squares.iter().sum::<f32>() / squares.len() as f32).sqrt()
 }
 
+/// The model is the built-in example as the release trained it, so no change of the fit counts.
+#[test]
+fn the_released_rig_keeps_its_tracking_error() {
+    let model = Model::from_bytes(include_bytes!("../../golden/segment.v1.celm")).unwrap();
+    let error = tracking_error(Bench::new(&rig_file(3, &[]), Some(&model)), 0.5);
+    assert!(error < 1.0, "{error} mm");
+}
+
 #[test]
 fn measuring_a_changing_load_halves_the_tracking_error() {
     // The heaviest load acts as a fifth of full pressure. Below that, no command could reach the
