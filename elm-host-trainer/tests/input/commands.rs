@@ -314,9 +314,9 @@ fn the_tutorial_works() {
 }
 
 #[test]
-fn whatever_names_xtask_says_where_it_is() {
+fn commissioning_points_to_no_command_that_needs_the_repository() {
     for command in ["celm device --help", "celm init --rig"] {
         let run = Folder::new().run(command).exits(0);
-        run.prints(&["cargo xtask", "celm's source repository"]);
+        assert!(!run.prints(&["celm emulate"]).stdout.contains("xtask"));
     }
 }
