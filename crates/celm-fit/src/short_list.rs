@@ -192,6 +192,7 @@ impl ShortList<'_> {
             (error / (layer.expected_error(&sums, fit.penalty) + NEGLIGIBLE))
                 .ln()
                 .max(0.0)
+                + layer.excess
         };
         let winner = Winner {
             enforced,

@@ -25,6 +25,14 @@ const MOST_ROUNDS: u64 = 24;
 /// the less there is, and a tilt of that size hardly adds to the error.
 const MARGIN: f64 = 0.3;
 
+/// What a network's worst points have made of its penalty.
+#[derive(Clone, Debug)]
+pub(crate) struct Hardened {
+    pub penalty: Penalty,
+    /// The network's loss on its own rows, under that penalty.
+    pub loss: f64,
+}
+
 /// A network, and what to look for in it.
 pub(crate) struct Query<'a> {
     pub basis: &'a HiddenLayer,
@@ -98,7 +106,8 @@ impl SearchContext<'_> {
             };
             solved = refiner.refine(&mut network, 1, Some(&solved.read_out));
         }
-        network.hardened = latest;
+        let loss = solved.loss();
+        network.hardened = latest.map(|penalty| Hardened { penalty, loss });
         (network, solved)
     }
 }

@@ -32,6 +32,8 @@ pub struct Layer {
     pub signed: bool,
     /// The penalty that has its worst points, which its read-out is then to start from.
     pub(crate) hardened: Option<Penalty>,
+    /// What those points added to the loss of its candidate.
+    pub(crate) excess: f64,
 }
 
 /// An estimate of the largest rounding bound on an output. The real bound comes with the proof.

@@ -3,6 +3,7 @@
 //! A random pool is drawn once. Growth paths add neurons from it on some folds and are scored on
 //! the others, and the search ranks what they reach. One prior speaks for the gaps between rows.
 
+mod blind;
 mod dense;
 mod extent;
 mod features;

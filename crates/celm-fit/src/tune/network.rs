@@ -5,6 +5,7 @@
 
 use super::dense::{Cholesky, column, dot};
 use super::extent::Extent;
+use super::harden::Hardened;
 use super::penalty::Penalty;
 use super::read_out::{Objective, ReadOut};
 use super::sums::NormalEquations;
@@ -34,8 +35,7 @@ pub(super) struct Network {
     decay: Vec<f64>,
     /// Levenberg and Marquardt's, for each row.
     pub damping: f64,
-    /// The penalty that it was last refined under, if its own worst points are in that.
-    pub hardened: Option<Penalty>,
+    pub hardened: Option<Hardened>,
 }
 
 /// Each neuron's bias and then its slopes, as measured in the box that the rows fill.

@@ -5,7 +5,7 @@ use super::folds::{FoldSet, Folds};
 use super::harden::Seeker;
 use super::layer::Layer;
 use super::network::Network;
-use super::path::{ConstraintMode, GrowthPath, Neurons, SearchContext, Split, without_idle};
+use super::path::{GrowthPath, Neurons, SearchContext, Split, without_idle};
 use super::penalty::Penalty;
 use super::plan::{self, Overrides, Size};
 use super::prior::Prior;
@@ -34,23 +34,23 @@ const OVERRULED: f64 = 0.1;
 const COSTLY_SAG: f64 = 0.025;
 
 pub(crate) struct Tuner<'a> {
-    folds: Option<&'a Folds>,
-    pool: &'a HiddenLayer,
-    overrides: Overrides,
+    pub(super) folds: Option<&'a Folds>,
+    pub(super) pool: &'a HiddenLayer,
+    pub(super) overrides: Overrides,
     deadline: Instant,
     pub extent: Extent,
     prior: Prior,
     /// Known for a table, which needs no validation.
-    noise: Option<f64>,
+    pub(super) noise: Option<f64>,
     /// All the rows, and the splits that validate.
     whole: Split,
-    splits: Vec<Split>,
+    pub(super) splits: Vec<Split>,
 }
 
 /// The candidates for one set of constraints.
 pub(crate) struct Ranking<'a> {
-    context: SearchContext<'a>,
-    reserved: usize,
+    pub(super) context: SearchContext<'a>,
+    pub(super) reserved: usize,
     pub candidates: Vec<Candidate>,
     /// The search with no constraints in view, if there are any.
     free: Option<Box<Self>>,
@@ -113,7 +113,7 @@ impl<'a> Tuner<'a> {
         }
     }
 
-    fn for_table(
+    pub(super) fn for_table(
         rows: &Rows,
         pool: &'a HiddenLayer,
         overrides: Overrides,
@@ -208,7 +208,7 @@ impl<'a> Tuner<'a> {
     }
 
     /// The layers that `make` gives for a ranking, and then for its free one, which it is told.
-    fn both(
+    pub(super) fn both(
         ranking: &Ranking<'_>,
         make: impl Fn(&Ranking<'_>, bool) -> Layer + Sync,
     ) -> [Layer; 2] {
@@ -229,7 +229,7 @@ impl<'a> Tuner<'a> {
     }
 
     /// A layer that serves only for comparison needs no `swaps`.
-    fn realise_with(
+    pub(super) fn realise_with(
         &self,
         ranking: &Ranking<'_>,
         candidate: &Candidate,
@@ -238,6 +238,7 @@ impl<'a> Tuner<'a> {
     ) -> Layer {
         let (context, method) = (&ranking.context.until(deadline), candidate.method);
         let refiner = context.refiner(&self.whole.rows, method.mode);
+        let mut excess = 0.0;
         let mut network = if method.neurons == Neurons::Refined {
             // The folds' networks serve as so many starts, of which the best goes on.
             let scored = candidate.steps.iter().map(|start| {
@@ -249,7 +250,8 @@ impl<'a> Tuner<'a> {
                 )
             });
             let best = scored.min_by(|a, b| a.0.total_cmp(&b.0));
-            let mut network = best.expect("there is always a split").1.clone();
+            let (loss, start) = best.expect("there is always a split");
+            let mut network = start.clone();
             refiner.refine(&mut network, FINAL_STEPS, None);
             // Where the cap on neurons limits the fit, each of them has to count.
             let is_capped = ranking.last_gain() > STILL_GAINING
@@ -261,7 +263,11 @@ impl<'a> Tuner<'a> {
                 0
             };
             let network = GrowthPath::new(method, &self.whole).swap(network, rounds, context);
-            context.hardened(network, &self.whole.rows, method)
+            let network = context.hardened(network, &self.whole.rows, method);
+            if let (None, Some(hardened)) = (&start.hardened, &network.hardened) {
+                excess = (hardened.loss - loss).max(0.0);
+            }
+            network
         } else {
             let mut path = GrowthPath::new(method, &self.whole);
             let sizes = context.sizes.iter().filter(|&&size| size <= candidate.size);
@@ -272,10 +278,13 @@ impl<'a> Tuner<'a> {
             let read_out = refiner.solve(&network, &network.basis, None).read_out;
             network.basis = without_idle(&network.basis, &read_out).0;
         }
-        self.layer(candidate, network)
+        Layer {
+            excess,
+            ..self.layer(candidate, network)
+        }
     }
 
-    fn layer(&self, candidate: &Candidate, network: Network) -> Layer {
+    pub(super) fn layer(&self, candidate: &Candidate, network: Network) -> Layer {
         Layer {
             refined: candidate.method.neurons == Neurons::Refined && network.basis.neurons() > 0,
             signed: candidate.is_signed(),
@@ -283,79 +292,9 @@ impl<'a> Tuner<'a> {
             centre: self.extent.middle.clone(),
             basis: network.basis,
             ridge: network.ridge,
-            hardened: network.hardened,
+            hardened: network.hardened.map(|hardened| hardened.penalty),
+            excess: 0.0,
         }
-    }
-
-    /// For each validating fold, layers that it neither fitted nor chose, as [`Self::best_layers`]
-    /// gives them, and the folds that they never saw. The first is of the candidates that `admits`.
-    pub fn blind_layers(
-        &self,
-        ranking: &Ranking<'_>,
-        admits: &(dyn Fn(&Candidate) -> bool + Sync),
-        deadline: Instant,
-    ) -> Vec<(usize, FoldSet, [Layer; 2])> {
-        let choose = |ranking: &Ranking<'_>, is_free: bool, unseen| {
-            let admitted = ranking
-                .eligible()
-                .filter(|candidate| is_free || admits(candidate));
-            let simplest = ranking
-                .candidates
-                .iter()
-                .filter(|candidate| candidate.size == 0);
-            let chosen =
-                smallest_good(admitted, unseen).or_else(|| smallest_good(simplest, unseen));
-            chosen.expect("some candidate has no neurons").clone()
-        };
-        if let (Some(folds), Some(_)) = (self.folds, self.noise) {
-            let without = |fold: usize| {
-                let held = FoldSet::NONE.with(fold);
-                let tuner =
-                    Self::for_table(&folds.without(held), self.pool, self.overrides, deadline);
-                let again = tuner.rank(
-                    ranking.context.penalty(ConstraintMode::Probes),
-                    ranking.context.seeker,
-                    ranking.reserved,
-                );
-                (
-                    fold,
-                    held,
-                    Self::both(&again, |again, is_free| {
-                        tuner.realise_with(again, &choose(again, is_free, None), 0, deadline)
-                    }),
-                )
-            };
-            let count = if folds.count() < Folds::FEWEST {
-                0
-            } else {
-                folds.count()
-            };
-            return (0..count)
-                .into_par_iter()
-                .with_max_len(1)
-                .map(without)
-                .collect();
-        }
-        let mut layers = Vec::new();
-        for (place, split) in self.splits.iter().enumerate() {
-            let held = split
-                .held
-                .iter()
-                .fold(FoldSet::NONE, |set, (fold, ..)| set.with(*fold));
-            layers.extend(split.held.iter().map(|&(fold, ..)| {
-                let layer = |ranking: &Ranking<'_>, is_free| {
-                    let chosen = choose(ranking, is_free, Some(fold));
-                    let mut network = chosen.steps[place].network.clone();
-                    if network.hardened.is_none() {
-                        let context = ranking.context.until(deadline);
-                        network = context.hardened(network, &split.rows, chosen.method);
-                    }
-                    self.layer(&chosen, network)
-                };
-                (fold, held, Self::both(ranking, layer))
-            }));
-        }
-        layers
     }
 }
 
