@@ -119,7 +119,7 @@ impl IntegerModel {
     }
 }
 
-fn open(model: &Model, data: &Source, format: &Format) -> Result<Table> {
+pub(crate) fn open(model: &Model, data: &Source, format: &Format) -> Result<Table> {
     let selection = selection(model, model.measured_inputs().iter().chain(model.outputs()));
     Table::open(data, &selection.format(format))
 }

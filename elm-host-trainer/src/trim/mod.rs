@@ -112,7 +112,7 @@ pub struct OutputTrim {
 /// model's, or the serial number is unfit to print.
 pub fn trim(parent: &Model, data: &Source, options: &TrimOptions) -> Result<Trim> {
     let provenance = provenance(parent, options)?;
-    let table = Table::open(data, &selection(parent).format(&options.format))?;
+    let table = score::open(parent, data, &options.format)?;
     let before = score::score_table(parent, &table, data)?;
     if let rows @ ..FEWEST_ROWS = before.rows {
         let message = format!("a trim needs at least {FEWEST_ROWS} rows, and this has {rows}");
@@ -204,16 +204,6 @@ fn provenance(parent: &Model, options: &TrimOptions) -> Result<Provenance> {
     Ok(provenance)
 }
 
-fn selection(model: &Model) -> crate::data::Selection {
-    let columns = model.inputs().iter().chain(model.outputs());
-    columns.fold(
-        Default::default(),
-        |selection, Column { name, header, .. }| {
-            selection.column_or_name(name, if header.is_empty() { name } else { header })
-        },
-    )
-}
-
 fn coordinate(output: &Column, value: f64) -> f64 {
     if output.is_log() {
         libm::log(value)
@@ -226,11 +216,13 @@ fn coordinate(output: &Column, value: f64) -> f64 {
 fn pairs(model: &Model, table: &Table) -> Result<Vec<Vec<[f64; 2]>>> {
     let mut pairs = vec![Vec::new(); model.outputs().len()];
     let predictor = Predictor::new(model)?;
+    let mut history = predictor.history();
     table.read(|block| {
-        for (index, row) in block.rows().enumerate() {
-            let (given, measured) = row.split_at(model.measured_inputs().len());
-            let point: Vec<_> = given.iter().map(|&x| x as f32).collect();
-            let readings = predictor.values(&point)?.values.into_iter().zip(measured);
+        let points = history.points(block).numbers;
+        let points = points.chunks(model.inputs().len());
+        for (index, (row, point)) in block.rows().zip(points).enumerate() {
+            let measured = &row[model.measured_inputs().len()..];
+            let readings = predictor.values(point)?.values.into_iter().zip(measured);
             for ((output, pairs), (predicted, &measured)) in
                 model.outputs().iter().zip(&mut pairs).zip(readings)
             {

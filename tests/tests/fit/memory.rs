@@ -138,3 +138,16 @@ fn memory_that_cannot_work_is_refused_with_the_cause() {
         assert!(refusal.contains(cause), "{rest}: {refusal}");
     }
 }
+
+#[test]
+fn a_trim_follows_the_state_through_the_rows() {
+    use elm_host_trainer::trim::{TrimOptions, trim};
+    let backlash = |seed| log(300, seed, &[10.0], |_, plays| plays[0]);
+    let design = backlash(2)
+        .train(&format!("{RISING}memory.x1 = [10]"))
+        .model;
+    let unit = backlash(3).with(1, |y| 1.2 * y - 3.0);
+    let trimmed = trim(&design, &unit.source(), &TrimOptions::default()).unwrap();
+    assert!((trimmed.outputs[0].gain - 1.2).abs() < 0.02);
+    assert!(unit.error_of(&trimmed.model.unwrap()) < 3.0 * NOISE);
+}
