@@ -48,7 +48,7 @@ impl Function {
         Function { affine, neurons }
     }
 
-    /// Encloses the function on a cell. This is only tight if the cell is tiny.
+    /// Encloses the function on a cell. This is loose, unless the cell is tiny or no terms cancel.
     pub fn range(&self, cell: &[Interval]) -> Interval {
         let range = |(f, n, z): &(Interval, _, Affine)| *f * derivative(*n, sigma(z.range(cell)));
         self.affine.range(cell) + sum(self.neurons.iter().map(range))

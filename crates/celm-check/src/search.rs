@@ -51,9 +51,11 @@ pub fn search(model: &Model, terms: &[Term], faces: &[Affine], end: Instant) -> 
             let factor = exact(plane.best(&face.slopes, options));
             plane.add(factor * face.constant, factor, &face.slopes);
         }
-        // Once there is no room for rounding, only a violation is still worth finding.
         let least = (plane.constant - plane.radius()).low;
-        if least >= 0.0 && (!has_room || has_margin(least, &cell)) {
+        // The plain enclosure is the better bound where all neurons pull the same way.
+        let bound = least.max(function.range(&cell).low);
+        // Once there is no room for rounding, only a violation is still worth finding.
+        if bound >= 0.0 && (!has_room || has_margin(bound, &cell)) {
             continue;
         }
 

@@ -97,13 +97,13 @@ fn flux_map() {
 #[test]
 #[ignore = "needs CELM_DATA"]
 fn magnet() {
-    keeps_its_score("magnet", 0.6);
+    keeps_its_score("magnet", 0.53);
 }
 
 #[test]
 #[ignore = "needs CELM_DATA"]
 fn cylinder() {
-    keeps_its_score("cylinder", 3.35);
+    keeps_its_score("cylinder", 3.398);
 }
 
 /// The reported error over the error on fresh rows, each averaged over seeds.
