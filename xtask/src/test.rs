@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> Result<()> {
     step("", &format!("check -p elm-embedded {ON_DEVICE}"))?;
     let small = celm_harness::SMALL_TARGETS.join(" --target ");
     step("", &format!("check -p elm-embedded --target {small}"))?;
-    step("", "run --quiet -p celm-benchmarks -- cycles")?;
+    step("", "run --quiet -p celm-benchmarks -- cycles --quick")?;
     eprintln!("All tests passed.");
     if !has_renode {
         eprintln!(

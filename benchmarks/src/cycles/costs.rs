@@ -1,7 +1,7 @@
 //! Holds the costs that `celm inspect` gives to counts, on shapes besides those of the contest.
 
 use super::contest::compile;
-use super::integer::{Bench, COMPILED_TOLERANCE, LEVEL, require_near};
+use super::integer::{Bench, CHIPS, COMPILED_TOLERANCE, LEVEL, require_near};
 use super::measure::{Firmware, Measurement};
 use anyhow::{Context, Result};
 use celm_harness::{networks, to_bytes};
@@ -20,7 +20,13 @@ const SHAPES: [(usize, usize, usize, bool); 4] = [
 /// Software floats are slow to trace.
 const TRACED_POINTS: usize = 3;
 
-pub fn check(bench: &Bench, chip: Chip) -> Result<()> {
+pub fn check(any_model: &Model) -> Result<()> {
+    CHIPS
+        .into_iter()
+        .try_for_each(|(core, chip)| check_on(&Bench::new(core, any_model)?, chip))
+}
+
+fn check_on(bench: &Bench, chip: Chip) -> Result<()> {
     for (inputs, neurons, outputs, has_logs) in SHAPES {
         let mut weights = networks::random(inputs, neurons, outputs, 2.0);
         if has_logs {

@@ -41,7 +41,6 @@ pub fn run() -> Result<Vec<Row>> {
         if core == Core::M4F {
             rows.push(bench.network(&large, Some(chip))?);
         }
-        super::costs::check(&bench, chip)?;
         rows.push(bench.network(&small, Some(chip))?);
         rows.push(bench.network(&small, None)?);
         for (model, table) in &tables {

@@ -37,6 +37,7 @@ pub fn run(args: &Args) -> Result<()> {
     rows.extend(contest::in_c(Core::M4F, 300)?);
     rows.extend(contest::in_c(Core::M4F, 32)?);
     rows.extend(integer::run()?);
+    costs::check(&example)?;
     if !args.quick {
         for row in contest::in_c(Core::M0Plus, 32)? {
             // Its time is that of the compiler's software floats.

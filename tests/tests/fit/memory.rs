@@ -107,7 +107,14 @@ fn a_row_that_is_not_fitted_still_moves_the_state() {
         }
     }
     let training = data.train("memory.x1 = [6]\nrows.missing = [-127]");
-    assert!(training.data.rows < 450 && training.errors[0].held_out < 1.2 * NOISE);
+    let turns = data.0.iter().filter(|row| row[1] == -127.0).count() as u64;
+    assert!(
+        turns > 20 && training.data.rows == 500 - turns,
+        "{turns}: {:?}",
+        training.data
+    );
+    let error = training.errors[0].held_out;
+    assert!(error < 1.2 * NOISE, "{error}");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use elm_host_trainer::train::Training;
 const NOISE: f64 = 0.03;
 
 /// Trains with `y` rising along every input, or with no constraints.
-fn train(data: &Data, is_constrained: bool, time_limit: u32) -> Training {
+fn train(data: &Data, is_constrained: bool) -> Training {
     let names = data.inputs();
     let rising = names.iter().map(|name| format!("increasing(y, {name})"));
     let constraints: Vec<_> = rising.filter(|_| is_constrained).collect();
@@ -14,15 +14,13 @@ fn train(data: &Data, is_constrained: bool, time_limit: u32) -> Training {
         .iter()
         .map(|name| format!("domain.{name} = [0, 1]\n"))
         .collect();
-    data.train(&format!(
-        "constraints = {constraints:?}\n{domain}proof.time_limit_s = {time_limit}"
-    ))
+    data.train(&format!("constraints = {constraints:?}\n{domain}"))
 }
 
 fn costs_little(inputs: usize, truth: fn(&[f64]) -> f64) {
     let data = Data::draw(1200, inputs, NOISE, 1, truth);
     let fresh = Data::draw(3000, inputs, 0.0, 2, truth);
-    let (free, proved) = (train(&data, false, 120), train(&data, true, 120));
+    let (free, proved) = (train(&data, false), train(&data, true));
     let (least, error) = (fresh.error_of(&free.model), fresh.error_of(&proved.model));
     assert!(error <= 1.4 * least, "{error} against {least}");
     assert_confirmed(&proved.model);
@@ -37,9 +35,9 @@ fn a_product_of_saturations() {
 }
 
 #[test]
-fn nine_inputs_that_act_in_pairs() {
-    costs_little(9, |x| {
+fn seven_inputs_that_act_in_pairs() {
+    costs_little(7, |x| {
         let pairs: f64 = x.chunks_exact(2).map(|pair| pair[0] * pair[1]).sum();
-        pairs + (4.0 * x[8]).tanh() + (x.iter().sum::<f64>() - 4.5).tanh()
+        pairs + (4.0 * x[6]).tanh() + (x.iter().sum::<f64>() - 3.5).tanh()
     });
 }

@@ -5,16 +5,15 @@
 
 use super::network::Network;
 use super::path::{ConstraintMode, Method, Neurons, STEPS, SearchContext};
-use super::penalty::{Penalty, SampledInequality};
+use super::penalty::Penalty;
 use super::refine::{Refiner, Solved};
 use super::rows::Rows;
-use crate::basis::HiddenLayer;
-use nalgebra::DMatrix;
+use super::seek::{Hardened, Query};
 use std::time::Instant;
 
 /// With fewer inputs than this, the probes cover a region well, and any network of the default size
 /// is proved in moments.
-pub(super) const MANY_INPUTS: usize = 4;
+const MANY_INPUTS: usize = 4;
 /// The factor on each excess over a constraint, in the last steps.
 const HARDENING: f64 = 10.0;
 /// The penalty starts at this part of its weight, and reaches all of it over so many rounds.
@@ -24,28 +23,6 @@ const MOST_ROUNDS: u64 = 24;
 /// What a derivative is to have to spare, as a part of the fit's error. A proof needs the more cells
 /// the less there is, and a tilt of that size hardly adds to the error.
 const MARGIN: f64 = 0.3;
-
-/// What a network's worst points have made of its penalty.
-#[derive(Clone, Debug)]
-pub(crate) struct Hardened {
-    pub penalty: Penalty,
-    /// The network's loss on its own rows, under that penalty.
-    pub loss: f64,
-}
-
-/// A network, and what to look for in it.
-pub(crate) struct Query<'a> {
-    pub basis: &'a HiddenLayer,
-    pub read_out: &'a DMatrix<f64>,
-    /// Scaled points at which the constraints bind, beside which violations tend to come back.
-    pub binding: Vec<Vec<f64>>,
-    /// What a constraint on a derivative is to have to spare.
-    pub margin: f64,
-    pub round: u64,
-}
-
-/// Gives the constraints at the points where a network has the least to spare, if that is too little.
-pub(crate) type Seeker<'a> = dyn Fn(&Query<'_>) -> Vec<SampledInequality> + Sync + 'a;
 
 impl SearchContext<'_> {
     /// Whether violations hide between the probes.
@@ -89,7 +66,8 @@ impl SearchContext<'_> {
             let found = (self.seeker)(&Query {
                 basis: &network.basis,
                 read_out: &solved.read_out.weights,
-                binding: probes.points_in(&solved.read_out.excess),
+                binding: probes
+                    .points_of(solved.read_out.excess.iter().map(|each| &each.probes[..])),
                 margin,
                 round,
             });

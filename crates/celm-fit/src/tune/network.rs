@@ -5,9 +5,9 @@
 
 use super::dense::{Cholesky, column, dot};
 use super::extent::Extent;
-use super::harden::Hardened;
 use super::penalty::Penalty;
 use super::read_out::{Objective, ReadOut};
+use super::seek::Hardened;
 use super::sums::NormalEquations;
 use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;

@@ -2,7 +2,6 @@
 
 use super::dense::Cholesky;
 use super::extent::Extent;
-use super::harden::Seeker;
 use super::layer::rounding;
 use super::network::Network;
 use super::penalty::Penalty;
@@ -12,6 +11,7 @@ use super::prior::Prior;
 use super::read_out::ReadOut;
 use super::refine::{Refiner, Solved};
 use super::rows::Rows;
+use super::seek::Seeker;
 use super::select::{Selector, overlap};
 use super::sums::{NormalEquations, bending};
 use crate::basis::HiddenLayer;

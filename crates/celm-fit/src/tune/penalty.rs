@@ -6,7 +6,6 @@
 use super::dense::{add_scaled, column, column_mut};
 use super::extent::Extent;
 use super::features::{Derivative, features};
-use super::read_out::Excess;
 use super::signs::{Monotone, Signs};
 use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
@@ -125,11 +124,11 @@ impl Penalty {
         adjusted
     }
 
-    /// The points of the probes that a read-out exceeds.
-    pub(super) fn points_in(&self, excess: &[Excess]) -> Vec<Vec<f64>> {
+    /// The points of some probes of each block.
+    pub(super) fn points_of<'a>(&self, probes: impl Iterator<Item = &'a [usize]>) -> Vec<Vec<f64>> {
         let mut points = Vec::new();
-        for (block, excess) in self.blocks.iter().zip(excess) {
-            for limit in block.at(&excess.probes).limits {
+        for (block, probes) in self.blocks.iter().zip(probes) {
+            for limit in block.at(probes).limits {
                 let rows = limit.points.row_iter();
                 points.extend(rows.map(|point| point.iter().copied().collect()));
             }

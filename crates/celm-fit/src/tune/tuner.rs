@@ -2,7 +2,6 @@
 
 use super::extent::Extent;
 use super::folds::{FoldSet, Folds};
-use super::harden::Seeker;
 use super::layer::Layer;
 use super::network::Network;
 use super::path::{GrowthPath, Neurons, SearchContext, Split, without_idle};
@@ -11,6 +10,7 @@ use super::plan::{self, Overrides, Size};
 use super::prior::Prior;
 use super::rows::Rows;
 use super::search::{Candidate, smallest_good};
+use super::seek::Seeker;
 use super::sums::{NormalEquations, bending};
 use super::table::Table;
 use crate::basis::HiddenLayer;

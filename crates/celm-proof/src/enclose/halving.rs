@@ -32,7 +32,7 @@ impl Polynomials {
             }
             for (mut half, middle) in [(piece.clone(), -0.5), (piece, 0.5)] {
                 self.restrict(&mut half, variable, middle);
-                let bound = self.on_cube(&mut half, enough);
+                let bound = self.on_cube(&mut half, enough, 0);
                 if bound.value >= enough {
                     least = least.min(bound.value);
                 } else {
@@ -77,6 +77,7 @@ impl Polynomials {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::enclose::polynomial::{ROUNDING, size};
     use rand::{Rng, SeedableRng};
 
     /// Each monomial is worked out from its exponents, on a grid that has every corner.
@@ -107,12 +108,15 @@ mod tests {
             let polynomial: Vec<f64> = draw.collect();
             let least = least_on_grid(&polynomials, &polynomial);
             let plain = polynomials
-                .on_cube(&mut polynomial.clone(), f64::INFINITY)
+                .on_cube(&mut polynomial.clone(), f64::INFINITY, 0)
                 .value;
-            for share in [-0.1, -1e-9, 0.01, 0.2] {
+            for share in [-0.1, -1e-9, 1e-10, 0.01, 0.2] {
                 let enough = least - share * (least - plain);
                 let bound = polynomials.lower_bound(polynomial.clone(), enough).value;
-                assert!(bound <= least, "{bound} is above {least}");
+                assert!(
+                    bound <= least - 0.99 * ROUNDING * size(&polynomial),
+                    "{bound} is above {least}"
+                );
                 reached += usize::from(share == 0.2 && bound >= enough);
             }
         }

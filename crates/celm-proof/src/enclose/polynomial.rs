@@ -61,23 +61,26 @@ impl Polynomials {
     /// Bounds `polynomial` from below, with no more effort than it takes to reach `enough`.
     pub fn lower_bound(&self, mut polynomial: Vec<f64>, enough: f64) -> LowerBound {
         let rounding = ROUNDING * size(&polynomial);
-        let mut whole = self.on_cube(&mut polynomial, enough);
-        if whole.value < enough && !self.has_bernstein() {
+        let mut whole = self.on_cube(&mut polynomial, enough, MAX_BERNSTEIN);
+        if whole.value < enough && self.coefficients(self.monomials.variables) > MAX_BERNSTEIN {
             let value = self.by_halving(polynomial, &mut whole, enough + rounding);
             whole.value = value.map_or(whole.value, |value| value - rounding);
         }
         whole
     }
 
-    fn has_bernstein(&self) -> bool {
-        let Monomials {
-            degree, variables, ..
-        } = self.monomials;
-        (degree + 1).saturating_pow(variables as u32) <= MAX_BERNSTEIN
+    /// The number of Bernstein coefficients in so many variables.
+    fn coefficients(&self, variables: usize) -> usize {
+        (self.monomials.degree + 1).saturating_pow(variables as u32)
     }
 
     /// The same with no halving. It leaves `polynomial` on the faces that hold its minimum.
-    pub(super) fn on_cube(&self, polynomial: &mut [f64], enough: f64) -> LowerBound {
+    pub(super) fn on_cube(
+        &self,
+        polynomial: &mut [f64],
+        enough: f64,
+        max_bernstein: usize,
+    ) -> LowerBound {
         let rounding = ROUNDING * size(polynomial);
         let variables = self.monomials.variables;
         let mut lower_bound = LowerBound {
@@ -94,7 +97,7 @@ impl Polynomials {
         if lower_bound.value >= enough {
             return lower_bound;
         }
-        if self.has_bernstein() {
+        if self.coefficients(free.len()) <= max_bernstein {
             lower_bound.value = lower_bound
                 .value
                 .max(self.by_bernstein(polynomial, &free, &mut lower_bound.at) - rounding);

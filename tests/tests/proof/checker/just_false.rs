@@ -103,15 +103,7 @@ fn neither_program_accepts_a_constraint_that_is_just_false() {
     let (mut violated, mut confirmed_when_loosened) = (0, 0);
     for seed in 0..seeds {
         let just_false = case(seed, 0.1f64.powi(3 + (seed % 7) as i32));
-        let t = std::time::Instant::now();
         let (checked, proved) = both_verdicts(&just_false);
-        if t.elapsed() >= BRIEF {
-            println!(
-                "SLOW {seed} {checked:?} {proved:?} {} {}",
-                just_false.0.reference.domain.len(),
-                just_false.1
-            );
-        }
         assert_ne!(checked, Confirmed, "seed {seed}: {}", just_false.1);
         assert_ne!(proved, Verdict::Proved, "seed {seed}: {}", just_false.1);
         violated += u64::from(checked == Violated);

@@ -1,7 +1,7 @@
 //! The checker reads constraints as the manual says, and as the prover does.
 
 use super::{LOG_SCALES, TWO_NEURONS, check, prove};
-use celm_check::Verdict::{Confirmed, Violated};
+use celm_check::Verdict::{Confirmed, NotConfirmed, Violated};
 use elm_host_trainer::{Model, Verdict};
 
 /// Sweeps the number `#` through each form, so that a misreading moves the turning point.
@@ -12,12 +12,12 @@ fn each_form_turns_from_true_to_false_where_the_prover_says() {
         "# ≥ `pressure` ≥ -.5e1",
         "pressure - 2*(100 - -load/4) + +3. <= #",
         "1000 - # - 10 <= pressure/2*3",
-        "pressure == 400 within # where length = 0.2 and load = 2",
+        "pressure == 380 within # where length = 0.2 and load = 2",
         "pressure = 300 within # where 20*length + load = 6",
         "abs(pressure - 400) + abs(load - 1) <= #",
         "-#*1E+3 <= d (pressure, length, length) <= 1e9",
         "d(pressure, length, load) >= -#",
-        "d(pressure, length, length, length, length, length, length, load, load) <= #*1e5",
+        "d(pressure, length, length, length, length, length, length, load, load) <= #*1e10",
         "pressure <= # where abs(length - 0.2) + abs(load - 2)/50 <= 0.03",
         "pressure >= # where 0.25 >= length >= 0.15 and load >= 10*length",
     ];
@@ -64,7 +64,6 @@ fn what_the_language_forbids_is_refused_by_both() {
         "T <= 2t",
         "T <= (500",
         "T <= 1/0",
-        "T <= 1e999",
         "T*t <= 500",
         "T = 0",
         "U <= 500",
@@ -90,6 +89,7 @@ fn what_the_language_forbids_is_refused_by_both() {
         assert!(check(LOG_SCALES, &[text]).is_err(), "{text}");
         assert_eq!(prove(LOG_SCALES, text), None, "{text}");
     }
+    assert_eq!(check(LOG_SCALES, &["T <= 1e999"]), Ok(NotConfirmed));
 }
 
 #[test]
