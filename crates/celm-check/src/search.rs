@@ -45,10 +45,11 @@ pub fn search(model: &Model, terms: &[Term], faces: &[Affine], end: Instant) -> 
         let (mut plane, losses) = function.plane(&cell);
         // In the region, adding a face times a factor of at most zero only lowers the plane. It
         // can still raise the plane's least value on the cell. The best factor cancels one slope.
+        // A trace of that slope is left, as its sign shows the way to the worst corner.
         for face in faces.iter().map(|face| face.on(&cell)) {
             let factors = zip(&plane.slopes, &face.slopes).map(|(a, b)| (-a.low / b.low).min(0.0));
             let options = factors.chain([0.0]).map(|f| (f * face.constant.low, f));
-            let factor = exact(plane.best(&face.slopes, options));
+            let factor = exact(plane.best(&face.slopes, options) * (1.0 - 1e-9));
             plane.add(factor * face.constant, factor, &face.slopes);
         }
         let least = (plane.constant - plane.radius()).low;
