@@ -67,6 +67,13 @@ impl Block {
         &self.values
     }
 
+    /// [`values`](Self::values), without the rest.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn into_values(self) -> Vec<f64> {
+        self.values
+    }
+
     /// [`values`](Self::values), a row at a time.
     pub fn rows(&self) -> std::slice::ChunksExact<'_, f64> {
         self.values.chunks_exact(self.width.max(1))
@@ -218,6 +225,27 @@ impl Regrouper {
         }
         if open.len() == BLOCK_ROWS {
             self.close();
+        }
+    }
+
+    /// As [`Self::push`] for each of some rows that are used, and have no group.
+    pub fn push_all(&mut self, mut values: &[f64], mut lines: &[u64]) {
+        while !lines.is_empty() {
+            let open = &mut self.open;
+            let count = lines.len().min(BLOCK_ROWS - open.len());
+            let (own_values, own_lines);
+            (own_values, values) = values.split_at(count * open.width);
+            (own_lines, lines) = lines.split_at(count);
+            open.values.extend_from_slice(own_values);
+            open.lines.extend_from_slice(own_lines);
+            open.cells
+                .extend(self.cells.drain(..count.min(self.cells.len())));
+            if self.has_runs {
+                open.runs.resize(open.len(), self.runs.wrapping_sub(1));
+            }
+            if open.len() == BLOCK_ROWS {
+                self.close();
+            }
         }
     }
 

@@ -19,7 +19,7 @@ use sha2::{Digest, Sha256};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 /// Chunks in flight at once: about 2 MiB of text, which bounds the memory of a pass.
-const BATCH_CHUNKS: usize = 16;
+const BATCH_CHUNKS: usize = 8;
 
 pub(super) struct Part {
     pub input: Input,
@@ -167,7 +167,7 @@ impl Part {
         Ok(tally.into_summary(summary, &selection.rules))
     }
 
-    /// Parses one batch of chunks while the next is being read.
+    /// Reads one batch of chunks, parses the one before, and hands on the one before that, all at once.
     fn pass<Chunk: Send + Sync>(
         &self,
         mut chunks: impl Iterator<Item = Result<Chunk>> + Send,
@@ -177,18 +177,28 @@ impl Part {
     ) -> Result<Tally> {
         let mut next_batch = || -> Result<Vec<_>> { chunks.by_ref().take(BATCH_CHUNKS).collect() };
         let (mut sieve, mut line) = (self.sieve(), self.layout.first_line);
-        let mut batch = next_batch()?;
-        while !batch.is_empty() {
-            if !blocks.full.is_empty() {
+        let mut hand_on = |parsed: Vec<Parsed>| -> Result<()> {
+            // The last rows wait until the whole file is known to be sound.
+            if !blocks.full.is_empty() && !parsed.is_empty() {
                 visit(std::mem::take(&mut blocks.full))?;
             }
-            let parse = || batch.par_iter().map(&parse).collect::<Vec<_>>();
-            let (next, parsed) = rayon::join(&mut next_batch, parse);
             for chunk in parsed {
                 line = self.sift(&mut sieve, chunk, line, blocks)?;
             }
-            batch = next?;
+            Ok(())
+        };
+        let (mut next, mut parsed) = (next_batch(), Vec::new());
+        while let Some(batch) = next.as_mut().ok().filter(|batch| !batch.is_empty()) {
+            let (batch, earlier) = (std::mem::take(batch), std::mem::take(&mut parsed));
+            rayon::in_place_scope(|scope| {
+                scope.spawn(|_| next = next_batch());
+                scope
+                    .spawn(|_| parsed = batch.into_par_iter().map(|chunk| parse(&chunk)).collect());
+                hand_on(earlier)
+            })?;
         }
+        hand_on(parsed)?;
+        next?;
         Ok(sieve.tally)
     }
 

@@ -67,8 +67,19 @@ impl<'a> Sieve<'a> {
         self.tally.unended = chunk.unended.map(in_file);
         self.tally.doubtful = self.tally.doubtful.or(chunk.doubtful.map(in_file));
 
-        let mut faults = chunk.faults.into_iter().peekable();
         let (width, label_count) = (selection.columns.len(), layout.labels.len());
+        // In most chunks every row is used as it stands, and they can all be copied at once.
+        let is_plain = !self.has_rules && label_count == 0 && layout.columns.len() == width;
+        let is_whole = || (chunk.values.iter()).fold(true, |all, value| all & value.is_finite());
+        if is_plain && !chunk.values.is_empty() && is_whole() {
+            self.follow_runs(NO_LABEL, blocks);
+            let lines: Vec<u64> = chunk.row_lines.into_iter().map(in_file).collect();
+            for (values, &line) in chunk.values.chunks_exact(width).zip(&lines) {
+                self.count(values, line);
+            }
+            return blocks.push_all(&chunk.values, &lines);
+        }
+        let mut faults = chunk.faults.into_iter().peekable();
         let rows = chunk.values.chunks_exact_mut(layout.columns.len());
         for (index, (values, &line)) in rows.zip(&chunk.row_lines).enumerate() {
             let labels = &mut chunk.labels[index * label_count..][..label_count];

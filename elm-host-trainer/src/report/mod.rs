@@ -23,6 +23,7 @@ pub use save::check_folder;
 
 use crate::train::Training;
 use html::{Html, html};
+use rayon::prelude::*;
 use run::Run;
 use section::{
     acceptance, accuracy, constraints, coverage, device, evidence, loops, record, shape, summary,
@@ -52,7 +53,11 @@ pub fn render(training: &Training) -> String {
         record::limits,
         record::signed,
     ];
-    let body: Html = sections.iter().map(|section| section(&run)).collect();
+    let parts = sections
+        .par_iter()
+        .with_max_len(1)
+        .map(|section| section(&run));
+    let body: Html = parts.collect::<Vec<_>>().into_iter().collect();
     let outcome = match training.accuracy() {
         accuracy if accuracy.is_inadequate() && !run.is_infeasible() => {
             format!("{}, {accuracy}", training.proof.verdict)

@@ -163,10 +163,12 @@ impl Coordinates {
         let columns = |first: usize, maps: Vec<(f64, f64)>| {
             let mut values = Vec::with_capacity(rows.len() * maps.len());
             for (column, (offset, scale)) in (first..).zip(&maps) {
-                values.extend(
-                    rows.iter()
-                        .map(|row| snap((self.logged(column, row[column]) - offset) / scale)),
-                );
+                let start = values.len();
+                values.extend(rows.iter().map(|row| self.logged(column, row[column])));
+                // In a pass of its own, the division uses vector instructions.
+                for value in &mut values[start..] {
+                    *value = snap((*value - offset) / scale);
+                }
             }
             DMatrix::from_vec(rows.len(), maps.len(), values)
         };

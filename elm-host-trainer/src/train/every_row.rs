@@ -22,13 +22,16 @@ pub(super) struct EveryRow<'a> {
 impl EveryRow<'_> {
     pub fn sums(&self, basis: &HiddenLayer) -> Result<NormalEquations> {
         let survey = self.survey;
-        let of_block = |block: &Block| {
-            let used: Vec<_> = block.rows().filter(|row| survey.uses(row)).collect();
+        let of_block = |values: &Vec<f64>| {
+            let used: Vec<_> = values
+                .chunks_exact(survey.width())
+                .filter(|row| survey.uses(row))
+                .collect();
             NormalEquations::new(basis, &self.coordinates.rows(&used).0)
         };
         let mut total = NormalEquations::new(basis, &self.sample.select(&[]));
         let at_once = (WAITING_BYTES / size_of_val(total.gram.as_slice())).max(1);
-        let mut add = |blocks: &[Block]| {
+        let mut add = |blocks: &[Vec<f64>]| {
             for blocks in blocks.chunks(at_once) {
                 let parts: Vec<NormalEquations> = blocks.par_iter().map(of_block).collect();
                 parts.iter().for_each(|part| total.add(part));
@@ -38,7 +41,7 @@ impl EveryRow<'_> {
             add(blocks);
         } else {
             self.log.read_batches(|blocks| {
-                add(&blocks);
+                add(&Vec::from_iter(blocks.into_iter().map(Block::into_values)));
                 Ok(())
             })?;
         }

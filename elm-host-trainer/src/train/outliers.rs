@@ -10,6 +10,7 @@ use celm_base::error::Result;
 use celm_base::number::counted;
 use celm_fit::outliers::{centre_and_spread, spikes};
 use celm_proof::model::Model;
+use rayon::prelude::*;
 use std::collections::BTreeSet;
 
 /// An outlier's residual is this many times the usual one, and this share of the output's spread.
@@ -38,7 +39,7 @@ pub(super) fn outliers(
         .collect();
     if !is_robust {
         let (predicted, outputs) = (predictions(model, &rows)?, spec.outputs.len());
-        for output in 0..outputs {
+        let far = |output: usize| {
             let residual = |row: usize| {
                 scaled.weights[row].sqrt()
                     * coordinates.residual(output, rows[row], predicted[row * outputs + output])
@@ -49,11 +50,13 @@ pub(super) fn outliers(
             let far: Vec<_> = (0..rows.len())
                 .filter(|&row| (residuals[row] - centre).abs() > limit)
                 .collect();
-            if far.len() as f64 <= MOST * rows.len() as f64 {
-                found.extend(far);
-            }
-        }
-        found.extend(spikes(&scaled));
+            (far.len() as f64 <= MOST * rows.len() as f64).then_some(far)
+        };
+        let (spikes, far): (_, Vec<_>) = rayon::join(
+            || spikes(&scaled),
+            || (0..outputs).into_par_iter().filter_map(far).collect(),
+        );
+        found.extend(far.into_iter().flatten().chain(spikes));
     }
     let lines: BTreeSet<&Place> = found.into_iter().map(|row| places[row]).collect();
     if lines.is_empty() {

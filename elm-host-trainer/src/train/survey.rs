@@ -64,8 +64,8 @@ pub(super) struct Survey {
     pub groups: Vec<u64>,
     /// The first rows.
     pub head: Vec<f64>,
-    /// Every block, outsiders included, unless they take too much memory.
-    pub cache: Option<Vec<Block>>,
+    /// The values of every block, outsiders included, unless they take too much memory.
+    pub cache: Option<Vec<Vec<f64>>>,
 }
 
 impl Survey {
@@ -91,13 +91,12 @@ impl Survey {
             for block in &blocks {
                 fault = fault.take().or_else(|| survey.wrong_sign(spec, block));
                 survey.visit(block);
-                bytes += size_of_val(block.values())
-                    + size_of_val(block.lines())
-                    + size_of_val(block.groups())
-                    + size_of_val(block.runs());
+                bytes += size_of_val(block.values());
             }
             match &mut survey.cache {
-                Some(cache) if bytes <= CACHE_BYTES => cache.extend(blocks),
+                Some(cache) if bytes <= CACHE_BYTES => {
+                    cache.extend(blocks.into_iter().map(Block::into_values))
+                }
                 cache => *cache = None,
             }
             Ok(())
