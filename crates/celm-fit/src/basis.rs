@@ -28,6 +28,11 @@ impl Scaling {
     pub fn scale_input(&self, input: usize, x: f64) -> f64 {
         (x - self.middle(input)) / self.half_width(input)
     }
+
+    /// The inverse of [`Self::scale_input`].
+    pub(crate) fn unscale_input(&self, input: usize, u: f64) -> f64 {
+        self.middle(input) + u * self.half_width(input)
+    }
 }
 
 /// Rounds a scaled number to a grid a little finer than f32's near 1.

@@ -310,7 +310,7 @@ impl<'a> Probes<'a> {
         let network = self.task.network(query.basis, query.read_out);
         let unscaled = |point: &Vec<f64>| -> Vec<f64> {
             let each = point.iter().enumerate();
-            each.map(|(input, u)| scaling.middle(input) + u * scaling.half_width(input))
+            each.map(|(input, &u)| scaling.unscale_input(input, u))
                 .collect()
         };
         let binding: Vec<_> = query.binding.iter().map(unscaled).collect();

@@ -175,7 +175,7 @@ impl<'a> Cutting<'a> {
                     let scaled = weights * ((z - bias) / weights.norm_squared());
                     let inputs = scaled.iter().enumerate();
                     inputs
-                        .map(|(input, u)| scaling.middle(input) + u * scaling.half_width(input))
+                        .map(|(input, &u)| scaling.unscale_input(input, u))
                         .collect()
                 })
             })

@@ -173,7 +173,7 @@ pub(crate) fn violations_at(task: &Task, model: &Model, rows: &DMatrix<f64>) -> 
     let point = |row: usize| {
         let inputs = 0..rows.ncols();
         inputs
-            .map(|input| scaling.middle(input) + rows[(row, input)] * scaling.half_width(input))
+            .map(|input| scaling.unscale_input(input, rows[(row, input)]))
             .collect()
     };
     let points: Vec<Vec<f64>> = (0..rows.nrows())

@@ -78,7 +78,7 @@ impl Task {
         let mut network =
             Network::zero_scaled(&self.domain, self.outputs.len(), self.activation, scales);
         for (input, (centre, shift)) in network.centre.iter_mut().zip(&self.centre).enumerate() {
-            *centre = (self.scaling.middle(input) + shift * self.scaling.half_width(input)) as f32;
+            *centre = self.scaling.unscale_input(input, *shift) as f32;
         }
         network
     }
