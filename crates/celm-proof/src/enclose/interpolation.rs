@@ -64,14 +64,19 @@ impl Interpolation {
         }
     }
 
+    /// Bounds how far the exact interpolant is from the neuron term. `beyond` covers the span.
+    pub fn truncation(&self, order: usize, span: Span, beyond: Beyond) -> f64 {
+        let count = self.degree + 1;
+        let stretch = (0..count).fold(self.remainder, |product, _| product * span.reach);
+        beyond.peak(order + count) * stretch
+    }
+
     pub fn approximate(&self, order: usize, span: Span) -> Approximation {
         let z = span.range();
         let beyond = Beyond::new(z.mignitude());
         let range = sigmoid::range_beyond(order, z, beyond);
 
-        let count = self.degree + 1;
-        let stretch = (0..count).fold(self.remainder, |product, _| product * span.reach);
-        let truncation = beyond.peak(order + count) * stretch;
+        let truncation = self.truncation(order, span, beyond);
         // Each node's value is off by its evaluation and by the slip of its argument, and
         // interpolation magnifies that by at most `gain`. The true argument slips once more.
         let (size, slipped) = (beyond.size(order), beyond.peak(order + 1) * span.slip);

@@ -3,16 +3,17 @@
 //! Each neuron term becomes a polynomial with a bounded error. The polynomials are summed first, so
 //! that large read-out weights cancel, and only the sum is bounded.
 
-mod halving;
+mod elimination;
 pub(crate) mod interpolation;
 pub mod monomials;
 pub mod polynomial;
+pub(crate) mod profile;
 pub mod relaxation;
 
 use crate::cell::point_at;
 use crate::goal::{Frame, Goal};
 use crate::interval::Interval;
-use crate::sigmoid::{ROUND_UP, UNDERFLOW};
+use crate::sigmoid::{Beyond, ROUND_UP, UNDERFLOW};
 use elm_embedded::format::MAX_INPUTS;
 use interpolation::Interpolation;
 use monomials::LANES;
@@ -25,8 +26,8 @@ const DEGREES: [usize; MAX_INPUTS] = [9, 9, 8, 6, 5, 4, 4, 4, 3, 3, 3, 3];
 const MANY_INPUTS: usize = 4;
 /// How many `abs` terms of unknown sign are tried both ways. Others are bounded by their size.
 const MAX_BRANCHES: usize = 4;
-/// So many halvings of a polynomial take about as long as the rest of a cell.
-const HALVINGS_PER_CELL: u64 = 4;
+/// So many terms of an elimination take about as long as the rest of a cell.
+const TERMS_PER_CELL: u64 = 20_000;
 
 /// What is known of a goal on one cell.
 pub struct Examined {
@@ -62,11 +63,16 @@ pub(crate) struct Encloser {
 /// The default way to examine a cell. `enough` is the lower bound past which no effort is spent.
 pub fn examine(goal: &Goal<'_>, cell: &[Interval], enough: f64) -> Examined {
     let by_polynomial = || Encloser::for_inputs(cell.len()).examine(goal, cell, enough);
-    if cell.len() < MANY_INPUTS || goal.affine.len() > 1 {
+    if !has_lines(goal) {
         return by_polynomial();
     }
     let by_lines = relaxation::examine(goal, cell, enough);
     if by_lines.lower_bound >= enough {
+        return by_lines;
+    }
+    // While some terms are too steep for it, the polynomial's own error leaves it no chance.
+    let room = goal.sample(by_lines.probe.clone()).value - by_lines.lower_bound;
+    if Encloser::for_inputs(cell.len()).truncation(goal, cell) > room {
         return by_lines;
     }
     let by_polynomial = by_polynomial();
@@ -81,6 +87,10 @@ pub fn examine(goal: &Goal<'_>, cell: &[Interval], enough: f64) -> Examined {
     }
 }
 
+fn has_lines(goal: &Goal<'_>) -> bool {
+    goal.centre.len() >= MANY_INPUTS && goal.affine.len() == 1
+}
+
 /// Roughly the nanoseconds that [`examine`] takes. It sets budgets, which the clock must not.
 pub fn cost_of_cell(goal: &Goal<'_>) -> f64 {
     let monomials = Encloser::for_inputs(goal.centre.len())
@@ -92,7 +102,8 @@ pub fn cost_of_cell(goal: &Goal<'_>) -> f64 {
         goal.neuron_terms.len().next_multiple_of(LANES) as f64,
         goal.affine.len() as f64,
     );
-    neuron_terms * (400.0 + 0.3 * monomials * (1.0 + forms)) + 40.0 * monomials * forms
+    let lines = 1000.0 * f64::from(has_lines(goal));
+    neuron_terms * (400.0 + lines + 0.3 * monomials * (1.0 + forms)) + 40.0 * monomials * forms
 }
 
 impl Encloser {
@@ -134,16 +145,16 @@ impl Encloser {
         let lower_bounds = branches
             .into_iter()
             .map(|branch| self.lower_bound_within(branch, &faces, enough + error));
-        let mut halvings = 0;
+        let mut terms = 0;
         let lowest = lower_bounds
-            .inspect(|each| halvings += each.halvings)
+            .inspect(|each| terms += each.terms)
             .min_by(|a, b| a.value.total_cmp(&b.value))
             .expect("there is always a branch");
         let summed = (Interval::point(lowest.value) - Interval::point(error)).low;
         Examined {
             lower_bound: summed.max(natural.low),
             noise: noise + 2.0 * merging,
-            effort: 1 + halvings / HALVINGS_PER_CELL,
+            effort: 1 + terms / TERMS_PER_CELL,
             probe: point_at(cell, &lowest.at),
             gain: blame
                 .iter()
@@ -151,6 +162,18 @@ impl Encloser {
                 .map(|(a, b)| a + b)
                 .collect(),
         }
+    }
+
+    /// Roughly the error of the polynomial that [`Self::examine`] would find, at a small part of the work.
+    fn truncation(&self, goal: &Goal<'_>, cell: &[Interval]) -> f64 {
+        let frame = Frame::new(cell, &goal.centre);
+        let errors = goal.neuron_terms.iter().map(|neuron_term| {
+            let (order, span) = (neuron_term.order, neuron_term.span(&frame));
+            let beyond = Beyond::new(span.range().mignitude());
+            let error = self.interpolation.truncation(order, span, beyond);
+            neuron_term.factors[0].magnitude() * error.min(0.5 * beyond.peak(order.max(1)))
+        });
+        errors.sum()
     }
 
     fn expand(&self, goal: &Goal<'_>, cell: &[Interval]) -> Forms {

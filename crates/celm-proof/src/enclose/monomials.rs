@@ -1,6 +1,5 @@
 //! The monomials of a polynomial in several variables, and sums of neuron terms written in them.
 
-use super::interpolation::MAX_DEGREE;
 use crate::sigmoid::FACTORIALS;
 use elm_embedded::format::MAX_INPUTS;
 use std::collections::HashMap;
@@ -19,6 +18,8 @@ pub(crate) struct Monomial {
 }
 
 /// Every monomial up to a total degree, depth first. A polynomial is a coefficient for each.
+///
+/// Those that come before ξₖ are just the monomials in the later variables.
 pub(crate) struct Monomials {
     pub variables: usize,
     pub degree: usize,
@@ -28,8 +29,11 @@ pub(crate) struct Monomials {
     pub square: Vec<usize>,
     /// For each variable, the monomials that have it: their places, and those of what is left without it.
     pub containing: Vec<Vec<(usize, usize)>>,
-    /// For each variable, the places of m, m·ξₖ, m·ξₖ², … for each monomial m of the others.
-    pub lines: Vec<Vec<Vec<usize>>>,
+    /// For ξₖ and each monomial after it that has no earlier variable: its power of ξₖ, and the place
+    /// of what is left without it.
+    pub leading: Vec<Vec<(u16, u16)>>,
+    /// The least value of each monomial on the cube.
+    least: Vec<f64>,
 }
 
 impl Monomials {
@@ -76,19 +80,18 @@ impl Monomials {
                 .map(|(place, m)| (place, with(m.exponents, k, 0)))
                 .collect()
         };
-        let containing = (0..variables).map(containing).collect();
-        let lines = |k: usize| {
-            let starts = list
+        let containing: Vec<Vec<_>> = (0..variables).map(containing).collect();
+        let leading = |k: usize| {
+            let own = containing[k]
                 .iter()
-                .filter(|m| m.exponents[k] == 0 && m.degree < degree);
-            let line = |m: &Monomial| {
-                let powers = 0..=(degree - m.degree) as u8;
-                powers.map(|power| with(m.exponents, k, power)).collect()
-            };
-            starts.map(line).collect()
+                .map(|&(place, rest)| (&list[place].exponents, rest));
+            own.filter(|(powers, _)| powers[..k].iter().all(|&power| power == 0))
+                .map(|(powers, rest)| (powers[k].into(), rest as u16))
+                .collect()
         };
         Self {
-            lines: (0..variables).map(lines).collect(),
+            leading: (0..variables).map(leading).collect(),
+            least: list.iter().map(|m| f64::from(m.is_even) - 1.0).collect(),
             variables,
             degree,
             linear: powers(1),
@@ -98,14 +101,17 @@ impl Monomials {
         }
     }
 
-    /// A polynomial's value, with no bound on its rounding.
-    pub fn value(&self, polynomial: &[f64], at: &[f64]) -> f64 {
-        let (mut products, mut sum) = ([1.0; MAX_DEGREE + 1], polynomial[0]);
-        for (monomial, coefficient) in self.list.iter().zip(polynomial).skip(1) {
-            products[monomial.degree] = products[monomial.degree - 1] * at[monomial.last];
-            sum += coefficient * products[monomial.degree];
+    /// How far below its constant a polynomial can be, with each term at its worst. It may end early.
+    #[inline]
+    pub fn largest_fall(&self, polynomial: &[f64]) -> f64 {
+        let fall = |(&term, least): (&f64, &f64)| if term < 0.0 { -term } else { -term * least };
+        let (terms, rest) = polynomial[1..].as_chunks::<4>();
+        let mut sums = [0.0; 4];
+        for (terms, least) in terms.iter().zip(self.least[1..].as_chunks::<4>().0) {
+            sums = std::array::from_fn(|lane| sums[lane] + fall((&terms[lane], &least[lane])));
         }
-        sum
+        let rest = rest.iter().zip(&self.least[1 + 4 * terms.len()..]);
+        (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest.map(fall).sum::<f64>()
     }
 
     /// Adds Σⱼ Σₙ weights[f][n][j]·(Σₖ directions[k][j]·ξₖ)ⁿ to each polynomial f.

@@ -8,7 +8,7 @@ use crate::sigmoid::FACTORIALS;
 /// No term passes through more than 2^16 roundings, each of at most 2^−53: there are at most
 /// 9·4096 neuron terms and under 4096 monomials.
 pub const ROUNDING: f64 = 1.0 / (1u64 << 36) as f64;
-/// Past this many Bernstein coefficients, halving the cube is cheaper.
+/// Past this many Bernstein coefficients, it is cheaper to find only those that matter.
 const MAX_BERNSTEIN: usize = 2500;
 
 /// A lower bound.
@@ -18,8 +18,8 @@ pub struct LowerBound {
     pub at: Vec<f64>,
     /// For each variable, roughly how much of the bound's looseness is due to it.
     pub looseness: Vec<f64>,
-    /// How often the cube was halved for it.
-    pub halvings: u64,
+    /// How many terms were summed to eliminate variables.
+    pub terms: u64,
 }
 
 pub fn size(polynomial: &[f64]) -> f64 {
@@ -30,6 +30,8 @@ pub(crate) struct Polynomials {
     pub monomials: Monomials,
     /// Row n holds the Bernstein coefficients of ξⁿ on [−1, 1]. Each lies within ±1.
     bernstein: Vec<Vec<f64>>,
+    /// The same table, transposed.
+    pub bernstein_columns: Vec<Vec<f64>>,
 }
 
 impl Polynomials {
@@ -55,39 +57,22 @@ impl Polynomials {
         Self {
             monomials: Monomials::new(variables, degree),
             bernstein,
+            bernstein_columns: (0..=degree)
+                .map(|i| (0..=degree).map(|n| coefficient(n, i)).collect())
+                .collect(),
         }
     }
 
     /// Bounds `polynomial` from below, with no more effort than it takes to reach `enough`.
     pub fn lower_bound(&self, mut polynomial: Vec<f64>, enough: f64) -> LowerBound {
-        let rounding = ROUNDING * size(&polynomial);
-        let mut whole = self.on_cube(&mut polynomial, enough, MAX_BERNSTEIN);
-        if whole.value < enough && self.coefficients(self.monomials.variables) > MAX_BERNSTEIN {
-            let value = self.by_halving(polynomial, &mut whole, enough + rounding);
-            whole.value = value.map_or(whole.value, |value| value - rounding);
-        }
-        whole
-    }
-
-    /// The number of Bernstein coefficients in so many variables.
-    fn coefficients(&self, variables: usize) -> usize {
-        (self.monomials.degree + 1).saturating_pow(variables as u32)
-    }
-
-    /// The same with no halving. It leaves `polynomial` on the faces that hold its minimum.
-    pub(super) fn on_cube(
-        &self,
-        polynomial: &mut [f64],
-        enough: f64,
-        max_bernstein: usize,
-    ) -> LowerBound {
+        let polynomial = &mut polynomial[..];
         let rounding = ROUNDING * size(polynomial);
         let variables = self.monomials.variables;
         let mut lower_bound = LowerBound {
             value: f64::NEG_INFINITY,
             at: vec![0.0; variables],
             looseness: vec![0.0; variables],
-            halvings: 0,
+            terms: 0,
         };
         if !rounding.is_finite() {
             return lower_bound;
@@ -97,10 +82,14 @@ impl Polynomials {
         if lower_bound.value >= enough {
             return lower_bound;
         }
-        if self.coefficients(free.len()) <= max_bernstein {
-            lower_bound.value = lower_bound
-                .value
-                .max(self.by_bernstein(polynomial, &free, &mut lower_bound.at) - rounding);
+        let degree = self.monomials.degree;
+        let is_few = (degree + 1).saturating_pow(free.len() as u32) <= MAX_BERNSTEIN;
+        let least = match is_few {
+            true => Some(self.by_bernstein(polynomial, &free, &mut lower_bound.at)),
+            false => self.by_elimination(polynomial, &free, &mut lower_bound, enough + rounding),
+        };
+        if let Some(least) = least {
+            lower_bound.value = lower_bound.value.max(least - rounding);
         }
         for (monomial, coefficient) in self
             .monomials
@@ -110,8 +99,14 @@ impl Polynomials {
             .filter(|(m, _)| m.degree > 1)
         {
             for &k in &free {
-                lower_bound.looseness[k] +=
-                    coefficient.abs() * f64::from(monomial.exponents[k]) / monomial.degree as f64;
+                let power = f64::from(monomial.exponents[k]);
+                // Elimination is exact on a first power.
+                lower_bound.looseness[k] += match is_few {
+                    true => coefficient.abs() * power / monomial.degree as f64,
+                    false => {
+                        coefficient.abs() * power * (power - 1.0) / (degree * (degree + 1)) as f64
+                    }
+                };
             }
         }
         lower_bound

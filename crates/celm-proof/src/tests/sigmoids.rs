@@ -1,7 +1,7 @@
 use super::exact::{Big, big, sigmoid};
 use super::random::Random;
 use crate::enclose::interpolation::Interpolation;
-use crate::enclose::relaxation::{Profile, SEGMENTS};
+use crate::enclose::profile::Profile;
 use crate::goal::{NeuronTerm, Span};
 use crate::interval::Interval;
 use crate::sigmoid::{
@@ -166,9 +166,9 @@ fn the_remainder_is_nearly_reached() {
 #[test]
 fn a_neuron_term_stays_above_its_profile() {
     let mut random = Random::new(16);
-    for case in 0..160 {
-        let (order, reach) = (case % 4, random.size(-1.0, 1.5));
-        let middle = random.signed(-1.0, 1.0);
+    for case in 0..320 {
+        let (order, reach) = (case % 4, random.size(-1.0, 2.0));
+        let middle = random.signed(-1.0, 1.5);
         let slip = [1e-13, random.signed(-3.0, -1.0)][case / 4 % 2];
         let factor = Interval::point(random.signed(-1.0, 1.0));
         let factor = factor.widened([0.0, 0.02][case / 8 % 2] * factor.magnitude());
@@ -186,13 +186,16 @@ fn a_neuron_term_stays_above_its_profile() {
                 slip: slip.abs(),
             },
         );
-        for (segment, ends) in profile.heights.windows(2).enumerate() {
-            // A chord is furthest off at about its middle.
-            let tau = (2 * segment + 1) as f64 / SEGMENTS as f64 - 1.0;
-            let height = derivative(order, middle + reach * tau + slip);
+        let (nodes, heights) = (profile.nodes, profile.heights);
+        assert!(nodes.is_sorted() && nodes[0] == -1.0 && nodes.last() == Some(&1.0));
+        // A chord is furthest off at about its middle, but a long one in a tail is so near an end.
+        let shares = [0.02, 0.5, 0.98].into_iter().cycle().skip(case / 16);
+        for ((nodes, ends), share) in nodes.windows(2).zip(heights.windows(2)).zip(shares) {
+            let between = |ends: &[f64]| ends[0] + share * (ends[1] - ends[0]);
+            let height = derivative(order, middle + reach * between(nodes) + slip);
             let least = (factor.low * height).min(factor.high * height);
             assert!(
-                least >= 0.5 * (ends[0] + ends[1]) - profile.error,
+                least >= between(ends) - profile.error - 1e-15 * ends[0].abs(),
                 "case {case}"
             );
         }

@@ -8,7 +8,8 @@
 use super::random::{Random, by_hand, outline, parse};
 use crate::constraint::Constraint;
 use crate::enclose::interpolation::Interpolation;
-use crate::enclose::relaxation::{self, Profile};
+use crate::enclose::profile::Profile;
+use crate::enclose::relaxation;
 use crate::enclose::{Encloser, examine};
 use crate::goal::{Goal, NeuronTerm, Span};
 use crate::interval::Interval;
@@ -98,7 +99,7 @@ fn a_neurons_term_keeps_its_rounding_allowances() {
             ]);
         }
     }
-    assert_eq!(fingerprint(&numbers), "da9e11220fcf8f4d");
+    assert_eq!(fingerprint(&numbers), "452a0af7868214c4");
 }
 
 /// Protects what each kind of enclosure subtracts, for its own f64 sums, from a cell's lower
@@ -128,7 +129,7 @@ fn a_cells_lower_bound_keeps_its_rounding_allowances() {
             }
         }
     }
-    assert_eq!(fingerprint(&numbers), "791cb7484cc7ca0f");
+    assert_eq!(fingerprint(&numbers), "37d62a6925d2bf0d");
 }
 
 /// Protects every term of the f32 error bound that a model file stores, and the margin and the
