@@ -1,7 +1,6 @@
 //! Affine functions of the inputs, and the boxes of inputs that the search calls cells.
 
-use crate::interval::{Interval, exact, sum};
-use std::iter::zip;
+use crate::*;
 
 /// `constant + Σ slopes[k]·x[k]`. Each interval encloses one fixed real number.
 #[derive(Clone)]
@@ -25,13 +24,10 @@ impl Affine {
     /// The same function in the cell's own coordinates δ, each from −1 to 1.
     /// The input x[k] is the cell's exact centre plus δ[k] times half its exact width.
     pub fn on(&self, cell: &[Interval]) -> Affine {
-        let mut local = self.clone();
-        for (slope, x) in zip(&mut local.slopes, cell) {
-            let (low, high, half) = (exact(x.low), exact(x.high), *slope * exact(0.5));
-            local.constant = local.constant + half * (high + low);
-            *slope = half * (high - low);
-        }
-        local
+        let half = |x: &Interval, sign: f64| (exact(x.high) + exact(sign * x.low)) * exact(0.5);
+        let constant = self.range(&Vec::from_iter(cell.iter().map(|x| half(x, 1.0))));
+        let slopes = Vec::from_iter(zip(&self.slopes, cell).map(|(&w, x)| w * half(x, -1.0)));
+        Affine { constant, slopes }
     }
 
     /// In a cell's own coordinates, a bound on how far the function is from its constant.
@@ -42,11 +38,9 @@ impl Affine {
     /// Each option is to add a constant and a multiple of `slopes`, in a cell's own coordinates.
     /// This guesses which multiple leaves the highest least value. No bound rests on the guess.
     pub fn best(&self, slopes: &[Interval], options: impl Iterator<Item = (f64, f64)>) -> f64 {
-        let least = |(constant, factor): (f64, f64)| {
-            let sizes = zip(&self.slopes, slopes).map(|(a, b)| (a.low + factor * b.low).abs());
-            (constant - sizes.sum::<f64>(), factor)
-        };
+        let tilt = |f: f64| zip(&self.slopes, slopes).map(move |(a, b)| (a.low + f * b.low).abs());
+        let scores = options.map(|(constant, f)| (constant - tilt(f).sum::<f64>(), f));
         let better = |best, next| if next > best { next } else { best };
-        options.map(least).fold((f64::MIN, 0.0), better).1
+        scores.fold((f64::MIN, 0.0), better).1
     }
 }

@@ -1,9 +1,6 @@
 //! The left side of an inequality as a function of the inputs, and a plane under it on a cell.
 
-use crate::interval::{Interval, UNKNOWN, ZERO, exact, sum};
-use crate::sigmoid::{derivative, peak, sigma};
-use crate::{affine::Affine, model::Model, restate::Term};
-use std::iter::zip;
+use crate::{affine::*, model::*, polynomial::*, restate::*, sigmoid::*, *};
 
 /// `affine + Σ factor·S⁽ᵒʳᵈᵉʳ⁾(z)`, where S = σ − ½.
 pub struct Function {
@@ -11,6 +8,9 @@ pub struct Function {
     /// Each factor, order and z.
     neurons: Vec<(Interval, usize, Affine)>,
 }
+
+/// A place, and a lower bound on a function there.
+type Sample = (Interval, Interval);
 
 /// `scale·(bias + Σ weight·(x − centre))`, from a row that starts with the bias.
 fn uncentred(model: &Model, row: &[f64], scale: f64) -> Affine {
@@ -54,38 +54,46 @@ impl Function {
         self.affine.range(cell) + sum(self.neurons.iter().map(range))
     }
 
-    /// A plane, in the cell's own coordinates δ, that is nowhere above the function. With it comes
-    /// a guess at how much each input's width has lowered it.
-    pub fn plane(&self, cell: &[Interval]) -> (Affine, Vec<f64>) {
+    /// A plane and the higher terms of a polynomial, in the cell's own coordinates δ. Their sum is
+    /// nowhere above the function. With them comes a guess at how much each input's width has
+    /// lowered it.
+    pub fn under(&self, cell: &[Interval]) -> (Affine, Vec<Interval>, Vec<f64>) {
         let (mut plane, mut losses) = (self.affine.on(cell), vec![0.0; cell.len()]);
         let mut blame = |z: &Affine, rate: f64| {
             zip(&mut losses, &z.slopes).for_each(|(loss, w)| *loss += rate * w.size().high);
         };
-        let (mut hessian, mut sampled) = (vec![ZERO; cell.len() * cell.len()], Vec::new());
+        let rise = |(s, f): Sample, (t, g): Sample| (g.low - f.low) / (t.low - s.low);
+        let (mut higher, mut sampled) = (Vec::new(), Vec::new());
         for &(factor, order, ref z) in &self.neurons {
             // The neuron's term is g(t), where t = Σ z.slopes[k]·δ[k] lies within ±radius.
-            // `g` gives its nth derivative, and `largest` bounds that within a distance of t.
+            // `largest` bounds its nth derivative within a distance of t.
             let z = z.on(cell);
             let (centre, radius) = (z.constant, z.radius());
-            let g = |n, t| factor * derivative(order + n, sigma(centre + t));
+            let g = |t| factor * derivative(order, sigma(centre + t));
             let largest = |n, t, by| factor.size() * peak(order + n, centre.widened(by) + t);
-            // Either way is valid. Taylor's formula lets large read-outs cancel, but it needs a
-            // narrow range, and the bound on its quadratic part is poor with many inputs.
-            if radius.high * (cell.len() as f64) < 1.0 {
-                let remainder = largest(3, ZERO, radius) * radius * radius * radius / exact(6.0);
-                plane.add(g(0, ZERO) - remainder, g(1, ZERO), &z.slopes);
-                blame(&z, 3.0 * remainder.high / radius.high);
-                let (curvature, rows) = (g(2, ZERO), hessian.chunks_mut(cell.len()));
-                for (row, weight) in zip(rows, z.slopes.iter().map(|&w| curvature * w)) {
-                    zip(row, &z.slopes).for_each(|(entry, &w)| *entry = *entry + weight * w);
-                }
+            // Either way is valid. Polynomials let large read-outs cancel, but need a narrow range,
+            // and have too many terms past seven inputs.
+            if radius.high < 3.0 && cell.len() < TERMS.len() {
+                // The polynomial in t/radius misses g by its fifth derivative somewhere, times the
+                // product of the distances from the nodes, over 5!.
+                let c = interpolate(|share| g(radius * share));
+                let fifth = (0..5).fold(largest(5, ZERO, radius), |size, _| size * radius);
+                let miss = fifth * exact(0.064) / exact(120.0);
+                let slopes = Vec::from_iter(z.slopes.iter().map(|&w| w / radius));
+                plane.add(c[0] - miss, c[1], &slopes);
+                higher.resize(TERMS[cell.len()], ZERO);
+                add_powers(&mut higher, c, &slopes);
+                blame(
+                    &z,
+                    (4.0 * miss.high + 0.01 * c[2].size().high) / radius.high,
+                );
             } else {
                 // Between samples that are h apart, g sags by at most max|g″|·h²/8. So any line
                 // that is under all of these lowered samples is under g.
                 let h = radius * exact(0.25);
-                let sample = |t| (t, g(0, t) - largest(2, t, h) * h * h * exact(0.125));
+                let sample = |t| (t, g(t) - largest(2, t, h) * h * h * exact(0.125));
                 let samples = Vec::from_iter((-4..=4).map(|n| sample(h * exact(n.into()))));
-                let chord = rise(&samples);
+                let chord = rise(samples[0], samples[8]);
                 plane.add(ZERO, exact(chord), &z.slopes);
                 sampled.push((z, samples, chord));
             }
@@ -95,23 +103,14 @@ impl Function {
         for (z, samples, chord) in sampled {
             let gaps = |slope: f64| samples.iter().map(move |&(t, g)| g - exact(slope) * t);
             let lowest = |slope| gaps(slope).fold(f64::MAX, |least, gap| least.min(gap.low));
-            let slopes = samples.windows(2).map(rise).chain([chord]);
-            let slope = chord + plane.best(&z.slopes, slopes.map(|s| (lowest(s), s - chord)));
-            let gap = gaps(slope).reduce(Interval::hull).unwrap_or(UNKNOWN);
-            plane.add(exact(gap.low), exact(slope) - exact(chord), &z.slopes);
-            blame(&z, (gap.high - gap.low) / z.radius().high);
+            let rises = (0..8).map(|n| rise(samples[n], samples[n + 1]));
+            let options = rises.chain([chord]).map(|s| (lowest(s), s - chord));
+            let slope = chord + plane.best(&z.slopes, options);
+            // `min` drops what is unknown, and `total` brings it back.
+            let (least, total) = (exact(lowest(slope)), sum(gaps(slope)));
+            plane.add(least + total * ZERO, exact(slope) - exact(chord), &z.slopes);
+            blame(&z, 2.0 * (total.high / 9.0 - least.low) / z.radius().high);
         }
-        // Each δ is within ±1, so ½·δᵀHδ is at least −½·Σ|H|.
-        for (index, entry) in hessian.iter().enumerate() {
-            plane.constant = plane.constant - exact(0.5) * entry.size();
-            losses[index % cell.len()] += entry.size().high;
-        }
-        (plane, losses)
+        (plane, higher, losses)
     }
-}
-
-/// Roughly, the slope from the first sample to the last.
-fn rise(samples: &[(Interval, Interval)]) -> f64 {
-    let ((t0, g0), (t1, g1)) = (samples[0], samples[samples.len() - 1]);
-    (g1.low - g0.low) / (t1.low - t0.low)
 }

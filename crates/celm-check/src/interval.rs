@@ -1,7 +1,6 @@
 //! Intervals of real numbers. The result of an operation contains every exact result.
 
-use std::f64::consts::LN_2;
-use std::ops::{Add, Div, Mul, Sub};
+use std::{f64::consts::LN_2, ops::*};
 
 /// Both ends are finite, or else both are NaN, which means that nothing is known.
 /// NaN spreads through every operation and fails every comparison.
@@ -24,12 +23,8 @@ pub const fn exact(x: f64) -> Interval {
 pub fn outward(low: f64, high: f64) -> Interval {
     let step = |x: f64| x.abs() * f64::EPSILON + 1e-150;
     let (low, high) = (low - step(low), high + step(high));
-    let known = low.is_finite() && high.is_finite();
-    if known {
-        Interval { low, high }
-    } else {
-        UNKNOWN
-    }
+    let is_known = low.is_finite() && high.is_finite();
+    [UNKNOWN, Interval { low, high }][usize::from(is_known)]
 }
 
 impl Interval {
@@ -40,11 +35,6 @@ impl Interval {
 
     pub fn widened(self, by: Interval) -> Interval {
         outward(self.low - by.high, self.high + by.high)
-    }
-
-    /// The smallest interval that contains both. `min` and `max` alone would drop a NaN.
-    pub fn hull(self, other: Interval) -> Interval {
-        outward(self.low.min(other.low), self.high.max(other.high)) + (self + other) * ZERO
     }
 
     /// Unknown unless positive. The platform's logarithm is only a guess, which `exp` tests.

@@ -9,15 +9,16 @@ mod bound;
 mod interval;
 mod model;
 mod parse;
+mod polynomial;
 mod restate;
 mod rounding;
 mod search;
 mod sigmoid;
-#[cfg(test)]
 mod tests;
 
-use std::io::{Read, Write, stderr, stdout};
-use std::time::{Duration, Instant};
+// Every module has these.
+use interval::*;
+use std::{io::Read, io::Write, io::stderr, io::stdout, iter::zip, sync::LazyLock, time::*};
 
 const USAGE: &str = "usage: celm-check MODEL [--constraint TEXT]... [--time-limit-s N]";
 const WORDS: [&str; 3] = ["confirmed", "not confirmed", "violated"];
@@ -98,14 +99,12 @@ pub fn check(file: &[u8], given: &[String], end: Instant, say: impl Fn(String)) 
     say(format!("constraints to check: {}", texts.len()));
     for rest in texts {
         say(format!("constraint {rest:?}"));
-        let mut parser = parse::Parser { model, rest };
+        let (mut parser, mut faces) = (parse::Parser { model, rest }, Vec::new());
         let parsed = parser.constraint();
         let (claims, conditions) = parsed.map_err(|e| format!("{e}, at {:?}", parser.rest))?;
-        let mut faces = Vec::new();
         for terms in restate::inequalities(model, &conditions)? {
-            let mut columns = terms.iter().flat_map(|term| &term.1);
-            let only_inputs = columns.all(|&k| k < model.domain.len());
-            require(only_inputs, "`where` takes only inputs")?;
+            let is_input = |term: &restate::Term| term.1.first() < Some(&model.domain.len());
+            require(terms.iter().all(is_input), "`where` takes only inputs")?;
             say(format!("  where {}", words(&terms)));
             faces.push(bound::Function::new(model, &terms).affine);
         }
@@ -122,7 +121,7 @@ pub fn check(file: &[u8], given: &[String], end: Instant, say: impl Fn(String)) 
 }
 
 /// Rounds to twelve digits.
-fn decimal(x: interval::Interval) -> String {
+fn decimal(x: Interval) -> String {
     let rounded = format!("{:.11e}", x.low.midpoint(x.high)).parse();
     format!("{:?}", rounded.unwrap_or(f64::NAN))
 }

@@ -1,6 +1,6 @@
 //! The decoder of the model file.
 
-use crate::{Result, interval::Interval, require};
+use crate::*;
 
 /// The network's coordinates are the columns, with the logarithm taken of those on a log scale.
 #[derive(Default)]
@@ -63,9 +63,8 @@ pub fn decode(file: &[u8]) -> Result<Model> {
     for bias in row(outputs)? {
         model.linear.push([vec![bias], row(inputs)?].concat());
     }
-    for _ in 0..neurons {
-        model.neurons.push((row(1 + inputs)?, row(outputs)?));
-    }
+    let neuron = |_| Ok((row(1 + inputs)?, row(outputs)?));
+    model.neurons = (0..neurons).map(neuron).collect::<Result<_>>()?;
     while !texts.is_empty() {
         model.constraints.push(text(texts)?);
     }

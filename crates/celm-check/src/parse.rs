@@ -1,7 +1,6 @@
 //! The grammar of constraints. The result is in the user's terms, as it was written.
 
-use crate::interval::{Interval, ONE, ZERO, outward, sum};
-use crate::{Result, model::Model, require};
+use crate::{model::*, *};
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Column {
@@ -50,15 +49,10 @@ impl Parser<'_> {
     pub fn constraint(&mut self) -> Result<(Vec<Sum>, Vec<Sum>)> {
         require(self.rest.len() <= 2000, "it is longer than 2,000 bytes")?;
         let (claims, mut conditions) = (self.claims()?, Vec::new());
-        while self.eat(if conditions.is_empty() {
-            "where"
-        } else {
-            "and"
-        }) {
+        while self.eat(["where", "and"][conditions.len().min(1)]) {
             conditions.extend(self.comparison(false)?);
         }
-        require(self.rest.is_empty(), "expected the end")?;
-        Ok((claims, conditions))
+        require(self.rest.is_empty(), "expected the end").map(|()| (claims, conditions))
     }
 
     /// Reads these tokens, which are separated by spaces, if all of them come next.
@@ -182,11 +176,6 @@ impl Parser<'_> {
         let index = index.ok_or("expected a number or a column's name")?;
         require(model.is_log[index] || !has_log, "`log` needs a log scale")?;
         let lacks_log = model.is_log[index] && !has_log;
-        let column = Column { index, lacks_log };
-        if has_log {
-            self.close(column)
-        } else {
-            Ok(column)
-        }
+        require(!has_log || self.eat(")"), "expected `)`").map(|()| Column { index, lacks_log })
     }
 }

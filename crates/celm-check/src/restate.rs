@@ -1,8 +1,6 @@
 //! Restates parsed sums as inequalities that are linear in the network's coordinates.
 
-use crate::interval::{Interval, ONE, ZERO, sum};
-use crate::parse::{Atom, Column, Sum, scaled};
-use crate::{Result, model::Model, require};
+use crate::{model::*, parse::*, *};
 
 /// A factor, times a column differentiated along each column that follows it. With no column, it
 /// is a constant. A column with a log scale stands for its logarithm.
@@ -13,13 +11,10 @@ type Written = (Interval, Vec<Column>);
 
 /// The sums are at least zero exactly where each of these lists of terms adds up to at least zero.
 pub fn inequalities(model: &Model, sums: &[Sum]) -> Result<Vec<Vec<Term>>> {
-    let mut all = Vec::new();
-    for terms in sums {
-        for case in cases_of_sign(terms)? {
-            all.extend(branches(model, in_logarithms(case)?)?);
-        }
-    }
-    Ok(all)
+    let cases: Result<Vec<_>> = sums.iter().map(cases_of_sign).collect();
+    let restate = |case| branches(model, in_logarithms(case)?);
+    let all: Result<Vec<_>> = cases?.into_iter().flatten().map(restate).collect();
+    Ok(all?.concat())
 }
 
 /// As −|a| is the smaller of a and −a, a sum with it must hold with both.

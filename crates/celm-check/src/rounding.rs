@@ -1,9 +1,6 @@
 //! How far the device's f32 arithmetic can move an inequality's left side, on one cell.
 
-use crate::interval::{Interval, UNKNOWN, ZERO, exact, sum};
-use crate::sigmoid::{derivative, peak, sigma};
-use crate::{model::Model, restate::Term};
-use std::iter::zip;
+use crate::{model::*, restate::*, sigmoid::*, *};
 
 /// A quantity that the device computes: the range of its exact value, and a bound on its error.
 type Computed = (Interval, Interval);

@@ -1,48 +1,38 @@
 //! Branch and bound: halves the region until the inequality is confirmed on every cell.
 
-use crate::Verdict::{self, Confirmed, NotConfirmed, Violated};
-use crate::interval::{Interval, exact};
-use crate::{affine::Affine, bound::Function, model::Model, restate::Term, rounding::margin};
-use std::{iter::zip, time::Instant};
+use crate::{Verdict::*, affine::*, bound::*, model::*, polynomial::*, restate::*, rounding::*, *};
 
 /// Cuts from a cell only points at which some face is negative. `None` if no point is left.
 pub fn shrink(mut cell: Vec<Interval>, faces: &[Affine]) -> Option<Vec<Interval>> {
     for face in faces {
         let best = face.range(&cell).high;
-        if best < 0.0 {
-            return None;
-        }
         // The face is at most `best`, and falls as x leaves its better end.
         for (&slope, x) in zip(&face.slopes, &mut cell) {
-            let reach = (exact(best) / slope).size();
-            *x = keep_end(*x, slope.low < 0.0, reach);
+            *x = keep_end(*x, slope.low < 0.0, (exact(best) / slope).size());
         }
     }
-    Some(cell)
+    let is_outside = faces.iter().any(|face| face.range(&cell).high < 0.0);
+    (!is_outside).then_some(cell)
 }
 
 /// The part of x within `reach` of one end. An unknown `reach` keeps all of it.
-fn keep_end(mut x: Interval, is_low_end: bool, reach: Interval) -> Interval {
-    match is_low_end {
-        true => x.high = x.high.min((exact(x.low) + reach).high),
-        false => x.low = x.low.max((exact(x.high) - reach).low),
-    }
-    x
+fn keep_end(x: Interval, is_low_end: bool, reach: Interval) -> Interval {
+    let kept = exact(if is_low_end { x.low } else { x.high }).widened(reach);
+    let (low, high) = (x.low.max(kept.low), x.high.min(kept.high));
+    Interval { low, high }
 }
 
 /// Examines `Σ terms ≥ 0` where every face is at least zero. With the verdict comes its reason.
 pub fn search(model: &Model, terms: &[Term], faces: &[Affine], end: Instant) -> (Verdict, String) {
     let (function, domain, mut has_room) = (Function::new(model, terms), &model.domain, true);
-    // A margin for the whole domain serves every cell, but a small cell's own is smaller.
-    let everywhere = margin(model, terms, domain);
-    let has_margin = |x: f64, cell: &[_]| x >= everywhere || x >= margin(model, terms, cell);
+    let needed = |cell: &[Interval]| margin(model, terms, cell);
     // These cells cover every point of the region that is not yet confirmed.
     let mut open = Vec::from_iter(shrink(domain.clone(), faces));
     while let Some(cell) = open.pop() {
         if Instant::now() >= end {
             return (NotConfirmed, ", out of time".into());
         }
-        let (mut plane, losses) = function.plane(&cell);
+        let (mut plane, mut polynomial, losses) = function.under(&cell);
         // In the region, adding a face times a factor of at most zero only lowers the plane. It
         // can still raise the plane's least value on the cell. The best factor cancels one slope.
         // A trace of that slope is left, as its sign shows the way to the worst corner.
@@ -53,10 +43,17 @@ pub fn search(model: &Model, terms: &[Term], faces: &[Affine], end: Instant) -> 
             plane.add(factor * face.constant, factor, &face.slopes);
         }
         let least = (plane.constant - plane.radius()).low;
-        // The plain enclosure is the better bound where all neurons pull the same way.
-        let bound = least.max(function.range(&cell).low);
         // Once there is no room for rounding, only a violation is still worth finding.
-        if bound >= 0.0 && (!has_room || has_margin(bound, &cell)) {
+        let target = if has_room { needed(&cell) } else { 0.0 };
+        let mut is_reached = least >= target;
+        if !polynomial.is_empty() {
+            // The plane supplies the constant and the first powers.
+            polynomial[0] = plane.constant;
+            zip(TERMS, &plane.slopes).for_each(|(index, &slope)| polynomial[index] = slope);
+            is_reached = reaches(&polynomial, cell.len(), target);
+        }
+        // The plain enclosure is the better bound where all neurons pull the same way.
+        if is_reached || function.range(&cell).low >= target {
             continue;
         }
 
@@ -68,10 +65,10 @@ pub fn search(model: &Model, terms: &[Term], faces: &[Affine], end: Instant) -> 
         });
         if let Some((value, corner)) = corner.map(|corner| (function.range(&corner), corner)) {
             if value.high < 0.0 {
-                let point = Vec::from_iter(corner.into_iter().map(crate::decimal));
+                let point = Vec::from_iter(corner.into_iter().map(decimal));
                 return (Violated, format!(" at ({})", point.join(", ")));
             }
-            has_room = has_room && has_margin(value.low, &corner);
+            has_room = has_room && value.low >= needed(&corner);
         }
         // The second part of the gain takes over where the neurons are not the obstacle.
         let width = |x: Interval| x.high - x.low;

@@ -1,14 +1,13 @@
 //! S(z) = σ(z) − ½ and its derivatives, where σ(z) = 1/(1 + e⁻ᶻ).
 
-use crate::interval::{Interval, ONE, ZERO, exact, exp, outward};
-use std::sync::LazyLock;
+use crate::*;
 
 /// As σ′ = σ − σ², each derivative is a polynomial in σ. The coefficients are exact in f64.
-/// A constraint has derivatives up to order 8, and a remainder needs three more.
-static POLYNOMIALS: LazyLock<[[f64; 13]; 12]> = LazyLock::new(|| {
-    let mut all = [[0.0; 13]; 12];
+/// A constraint has derivatives up to order 8, and a remainder needs five more.
+static POLYNOMIALS: LazyLock<[[f64; 17]; 16]> = LazyLock::new(|| {
+    let mut all = [[0.0; 17]; 16];
     (all[0][0], all[0][1]) = (-0.5, 1.0);
-    for (order, power) in (1..12).flat_map(|order| (1..=order).map(move |power| (order, power))) {
+    for (order, power) in (1..16).flat_map(|order| (1..=order).map(move |power| (order, power))) {
         all[order][power] += power as f64 * all[order - 1][power];
         all[order][power + 1] -= power as f64 * all[order - 1][power];
     }
@@ -17,13 +16,18 @@ static POLYNOMIALS: LazyLock<[[f64; 13]; 12]> = LazyLock::new(|| {
 
 /// Row n bounds the size of each derivative for |z| ≥ n/128.
 /// Each derivative is even or odd, so the negative z suffice.
-static PEAKS: LazyLock<Vec<[f64; 12]>> = LazyLock::new(|| {
-    let (mut rows, mut peaks, mut low) = (vec![[0.0; 12]; 4096], [0.0_f64; 12], 0.0);
-    for (n, row) in rows.iter_mut().enumerate().rev() {
+///
+/// Across a row, a derivative changes by at most the next one's bound, divided by 128. The last
+/// derivative and the last row have only a loose bound, from the range of σ.
+static PEAKS: LazyLock<Vec<[f64; 16]>> = LazyLock::new(|| {
+    let mut rows = vec![[0.0_f64; 16]; 4096];
+    for (n, order) in (0..16 * 4096).rev().map(|index| (index / 16, index % 16)) {
         let end = sigma(exact(n as f64 / -128.0));
-        let size = |order| derivative(order, outward(low, end.high)).size().high;
-        peaks = std::array::from_fn(|order| size(order).max(peaks[order]));
-        (*row, low) = (peaks, end.low);
+        let size = match order < 15 && n < 4095 {
+            true => derivative(order, end).widened(exact(rows[n][order + 1] / 128.0)),
+            false => derivative(order, outward(0.0, end.high)),
+        };
+        rows[n][order] = size.size().high.max(rows[4095.min(n + 1)][order]);
     }
     rows
 });

@@ -1,8 +1,10 @@
 //! Each bound, against the platform's arithmetic. The workspace's tests compare whole verdicts.
+#![cfg(test)]
 
 use crate::bound::Function;
-use crate::interval::{Interval, ONE, UNKNOWN, ZERO, exact, exp};
+use crate::interval::{Interval, ONE, UNKNOWN, ZERO, exact, exp, outward};
 use crate::model::Model;
+use crate::polynomial::{MONOMIALS, TERMS, reaches};
 use crate::sigmoid::{derivative, peak, sigma};
 
 /// A seeded xorshift generator.
@@ -21,6 +23,20 @@ impl Random {
     }
 }
 
+fn hull(a: f64, b: f64) -> Interval {
+    outward(a.min(b), a.max(b))
+}
+
+/// Each monomial is multiplied out from its description.
+fn value_at(polynomial: &[Interval], delta: &[f64]) -> f64 {
+    let mut values = vec![1.0];
+    for &[rest, k, power, _] in &MONOMIALS[1..polynomial.len()] {
+        values.push(values[rest] * delta[k].powi(power as i32));
+    }
+    let terms = polynomial.iter().zip(values);
+    terms.map(|(c, x)| (c.low * x).min(c.high * x)).sum()
+}
+
 fn contains(x: Interval, value: f64) -> bool {
     x.low <= value && value <= x.high
 }
@@ -30,7 +46,7 @@ fn reference(order: usize, z: f64) -> f64 {
     if z > 0.0 {
         return reference(order, -z) * (-1f64).powi(order as i32 + 1);
     }
-    let mut series = [1.0 / (1.0 + (-z).exp()); 12];
+    let mut series = [1.0 / (1.0 + (-z).exp()); 14];
     for n in 0..order {
         let square: f64 = (0..=n).map(|i| series[i] * series[n - i]).sum();
         series[n + 1] = (series[n] - square) / (n + 1) as f64;
@@ -90,7 +106,7 @@ fn arithmetic_encloses_the_exact_result() {
             (-a / b).mul_add(b, a) / b
         ));
 
-        let (x, y) = (exact(a).hull(exact(b)), exact(b).hull(exact(-3.0 * a)));
+        let (x, y) = (hull(a, b), hull(b, -3.0 * a));
         for (p, q) in [(a, b), (b, b), (a, -3.0 * a), (b, -3.0 * a)] {
             assert!(contains(x + y, p + q) && contains(x - y, p - q) && contains(x * y, p * q));
             assert!(contains(x / y, p / q) || (contains(y, 0.0) && (x / y).low.is_nan()));
@@ -106,8 +122,6 @@ fn what_is_unknown_stays_unknown() {
         overflow * ZERO,
         ONE / ZERO,
         ONE / UNKNOWN,
-        ONE.hull(UNKNOWN),
-        UNKNOWN.hull(ONE),
         ONE.widened(UNKNOWN),
         UNKNOWN.size(),
         ZERO.ln(),
@@ -144,11 +158,11 @@ fn derivatives_and_their_peaks_enclose_the_reference() {
     let mut random = Random(3);
     for size in [1.0, 6.0, 40.0, 2000.0].repeat(2000) {
         let [z, other] = [0; 2].map(|_| random.between(-size, size));
-        for order in 0..12 {
+        for order in 0..14 {
             let expected = reference(order, z);
             let enclosure = derivative(order, sigma(exact(z)));
             assert!(contains(enclosure, expected), "order {order} at {z}");
-            for range in [exact(z), exact(z).hull(exact(other))] {
+            for range in [exact(z), hull(z, other)] {
                 assert!(expected.abs() <= peak(order, range).high, "{order}: {z}");
             }
         }
@@ -156,11 +170,15 @@ fn derivatives_and_their_peaks_enclose_the_reference() {
 }
 
 #[test]
-fn the_plane_is_under_the_function_all_over_the_cell() {
+fn the_polynomial_is_under_the_function_all_over_the_cell() {
     let mut random = Random(4);
     for round in 0..3000 {
         // With one neuron, no other term's slack can hide a fault.
-        let (inputs, neurons, order) = (1 + round % 3, 1 + round % 2 * 3, round / 6 % 5);
+        let (inputs, neurons, order) = (
+            [1, 2, 3, 1, 5, 7, 8][round % 7],
+            1 + round % 2 * 3,
+            round / 14 % 5,
+        );
         let model = Model {
             domain: vec![ZERO; inputs],
             centres: random.row(inputs, 1.0),
@@ -174,7 +192,12 @@ fn the_plane_is_under_the_function_all_over_the_cell() {
         let function = Function::new(&model, &[(ONE, [&[inputs], &along[..]].concat())]);
         let (middle, radius) = (random.row(inputs, 1.0), random.between(-5.0, 2.0).exp());
         let side = |&x: &f64| exact(x).widened(exact(radius));
-        let plane = function.plane(&Vec::from_iter(middle.iter().map(side))).0;
+        let (plane, mut higher, _) = function.under(&Vec::from_iter(middle.iter().map(side)));
+        // The plane has the constant and the first powers.
+        higher.resize(higher.len().max(1), ZERO);
+        for (term, monomial) in higher.iter_mut().zip(&*MONOMIALS) {
+            *term = *term * exact(f64::from(monomial[3] > 1));
+        }
         for _ in 0..100 {
             let delta = Vec::from_iter(random.row(inputs, 1.2).iter().map(|d| d.clamp(-1.0, 1.0)));
             let u = |k: usize| middle[k] + radius * delta[k] - model.centres[k];
@@ -186,7 +209,36 @@ fn the_plane_is_under_the_function_all_over_the_cell() {
             };
             let value = linear + model.neurons.iter().map(neuron).sum::<f64>();
             let height = plane.range(&Vec::from_iter(delta.iter().map(|&d| exact(d))));
-            assert!(height.low <= value + 1e-13, "round {round}");
+            assert!(
+                height.low + value_at(&higher, &delta) <= value + 1e-13,
+                "round {round}"
+            );
         }
     }
+}
+
+#[test]
+fn a_polynomial_reaches_no_target_above_its_minimum_and_many_just_below() {
+    let (mut random, mut reached) = (Random(5), 0);
+    assert_eq!(MONOMIALS.len(), TERMS[7]);
+    for round in 0..400 {
+        let inputs = 1 + round % 4;
+        // With few terms, no other's slack can hide a fault.
+        let coefficient = |&[.., degree]: &[usize; 4]| {
+            let is_kept = random.between(0.0, 1.0) < [1.0, 0.3][round / 4 % 2];
+            exact(f64::from(is_kept) * random.between(-1.0, 1.0) * 0.6f64.powi(degree as i32))
+        };
+        let polynomial = Vec::from_iter(MONOMIALS[..TERMS[inputs]].iter().map(coefficient));
+        let point = |index: usize| {
+            let along = |k| (index / 7usize.pow(k as u32) % 7) as f64 / 3.0 - 1.0;
+            value_at(&polynomial, &Vec::from_iter((0..inputs).map(along)))
+        };
+        let least = (0..7usize.pow(inputs as u32))
+            .map(point)
+            .fold(f64::MAX, f64::min);
+        assert!(!reaches(&polynomial, inputs, least + 1e-12), "{round}");
+        reached += usize::from(reaches(&polynomial, inputs, least - 0.02));
+    }
+    assert!(reached > 200, "{reached}");
+    assert!(!reaches(&[ONE, ZERO, UNKNOWN, ZERO, ZERO], 1, 0.0));
 }
