@@ -27,7 +27,7 @@ const MANY_INPUTS: usize = 4;
 /// How many `abs` terms of unknown sign are tried both ways. Others are bounded by their size.
 const MAX_BRANCHES: usize = 4;
 /// So many terms of an elimination take about as long as the rest of a cell.
-const TERMS_PER_CELL: u64 = 20_000;
+const TERMS_PER_CELL: u64 = 15_000;
 
 /// What is known of a goal on one cell.
 pub struct Examined {
@@ -76,14 +76,19 @@ pub fn examine(goal: &Goal<'_>, cell: &[Interval], enough: f64) -> Examined {
         return by_lines;
     }
     let by_polynomial = by_polynomial();
-    if by_lines.lower_bound > by_polynomial.lower_bound {
-        Examined {
-            noise: by_polynomial.noise,
-            effort: by_polynomial.effort,
-            ..by_lines
-        }
-    } else {
-        by_polynomial
+    let cost = by_polynomial.effort as f64 * cost_of_polynomial(goal);
+    let (noise, effort) = (
+        by_polynomial.noise,
+        1 + (cost / cost_of_cell(goal)).ceil() as u64,
+    );
+    let higher = match by_lines.lower_bound > by_polynomial.lower_bound {
+        true => by_lines,
+        false => by_polynomial,
+    };
+    Examined {
+        noise,
+        effort,
+        ..higher
     }
 }
 
@@ -91,8 +96,15 @@ fn has_lines(goal: &Goal<'_>) -> bool {
     goal.centre.len() >= MANY_INPUTS && goal.affine.len() == 1
 }
 
-/// Roughly the nanoseconds that [`examine`] takes. It sets budgets, which the clock must not.
+/// Roughly the nanoseconds in one unit of [`Examined::effort`]. It sets budgets, which the clock must not.
 pub fn cost_of_cell(goal: &Goal<'_>) -> f64 {
+    match has_lines(goal) {
+        true => 1200.0 * (goal.neuron_terms.len() + 2) as f64,
+        false => cost_of_polynomial(goal),
+    }
+}
+
+fn cost_of_polynomial(goal: &Goal<'_>) -> f64 {
     let monomials = Encloser::for_inputs(goal.centre.len())
         .polynomials
         .monomials
@@ -102,8 +114,7 @@ pub fn cost_of_cell(goal: &Goal<'_>) -> f64 {
         goal.neuron_terms.len().next_multiple_of(LANES) as f64,
         goal.affine.len() as f64,
     );
-    let lines = 1000.0 * f64::from(has_lines(goal));
-    neuron_terms * (400.0 + lines + 0.3 * monomials * (1.0 + forms)) + 40.0 * monomials * forms
+    neuron_terms * (400.0 + 0.3 * monomials * (1.0 + forms)) + 40.0 * monomials * forms
 }
 
 impl Encloser {

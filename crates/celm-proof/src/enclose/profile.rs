@@ -2,6 +2,7 @@
 
 use crate::constraint::MAX_ORDER;
 use crate::goal::{NeuronTerm, Span};
+use crate::interval::Interval;
 use crate::sigmoid::{self, Beyond, EVALUATION, UNDERFLOW};
 use std::array::from_fn;
 use std::sync::LazyLock;
@@ -24,6 +25,8 @@ pub(crate) struct Profile {
     pub nodes: [f64; SEGMENTS + 1],
     pub heights: [f64; SEGMENTS + 1],
     pub error: f64,
+    /// Encloses the neuron term without its factor.
+    pub range: Interval,
     /// How far the curve can sag below each segment, by which both of its ends are lowered.
     sags: [f64; SEGMENTS],
 }
@@ -73,6 +76,7 @@ impl Profile {
                 nodes,
                 heights,
                 error: strength * noise + factor.radius() * range.magnitude() + UNDERFLOW,
+                range,
                 sags,
             };
         }
@@ -80,6 +84,7 @@ impl Profile {
             nodes,
             heights: [(factor * range).low; SEGMENTS + 1],
             error: 0.0,
+            range,
             sags: [0.0; SEGMENTS],
         }
     }

@@ -41,9 +41,11 @@ pub fn examine(goal: &Goal<'_>, cell: &[Interval], enough: f64) -> Examined {
             .extend(neuron_term.directions(&frame, span));
     }
     let (lower_bound, slopes, at) = relaxation.seek_slopes(enough);
+    // The terms' plain ranges win where all of them pull one way.
+    let natural = goal.sum_ranges(cell, relaxation.profiles.iter().map(|each| each.range));
     Examined {
         effort: 1,
-        lower_bound,
+        lower_bound: lower_bound.max(natural.low),
         noise: 0.0,
         probe: point_at(cell, &at),
         gain: relaxation.seek_gains(&slopes, &at),

@@ -177,3 +177,14 @@ fn lines_bound_a_wide_cell_of_many_inputs_closely() {
         "{lower_bound} {lowest}"
     );
 }
+
+#[test]
+fn steep_neurons_that_all_rise_are_proved_in_one_cell() {
+    let weights = [9.0, 5.0, 0.7, 12.0, 0.0, 6.0, 3.0, 0.1, 8.0, 2.0, 4.0, 1.0];
+    let neurons = [(1.0, &weights[..], 0.5), (3.0, &weights[..], -20.0)];
+    let network = by_hand(&[1e-6; 12], &neurons);
+    let constraint = parse(&network, "increasing(y0, x0)");
+    let outline = outline(&network, &constraint);
+    let goal = Goal::new(&network, &constraint.inequalities[0], &outline);
+    assert!(examine(&goal, &outline.cell, 0.0).lower_bound >= 0.0);
+}
