@@ -14,9 +14,13 @@ use crate::tune::{Candidate, Folds, Layer, MOST_KEPT, Query, Size, Tuner};
 use celm_base::error::Result;
 use celm_proof::model::Model;
 use celm_proof::outcome::Proof;
-use celm_proof::verify::OUT_OF_TIME;
+use celm_proof::verify::{OUT_OF_TIME, deadline_after};
 use rand::Rng;
 use std::time::Instant;
+
+/// The part of the time limit that the search leaves for proofs, and the least that the refits get.
+const AFTER_SEARCH: f64 = 0.4;
+const REFITS: f64 = 0.25;
 
 /// The model, and all that is needed to judge it.
 pub struct Fitted {
@@ -37,6 +41,8 @@ pub struct Fitted {
     pub forgone: f64,
     /// The factor by which the last neurons under the default cap still lowered the error.
     pub last_gain: f64,
+    /// Whether the clock ended the search or a proof, so that more time may give a better model.
+    pub was_cut: bool,
 }
 
 pub fn fit(
@@ -52,7 +58,7 @@ pub fn fit(
         method::draw_pool(settings, rows, rng)
     });
     let tuner = &clock.time(Phase::Gram, || {
-        Tuner::new(folds, pool, overrides, task.deadline, rng)
+        Tuner::new(folds, pool, overrides, task.leaving(AFTER_SEARCH), rng)
     });
     let task = &Task {
         centre: tuner.extent.middle.clone(),
@@ -65,7 +71,7 @@ pub fn fit(
         tuner.rank(penalty, seeker, shapes.neurons())
     });
     let [first, mut free_layer] = clock.time(Phase::Selection, || tuner.best_layers(&ranking));
-    let search_was_cut = Instant::now() >= task.deadline;
+    let search_was_cut = tuner.was_cut();
 
     let fit = Fit {
         settings,
@@ -83,15 +89,21 @@ pub fn fit(
     };
     let (winner, mut unnarrowed) = relax::prove(&list, &first, clock)?;
     let Winner {
-        task,
+        mut task,
         mut enforced,
         layer,
         rounds,
         simpler_than,
         forgone,
         error,
+        was_cut,
         ..
     } = winner;
+    // A proved model is not given up for want of the time to measure its error.
+    if enforced.proof.verdict.is_success() && Instant::now() < task.deadline {
+        let least = deadline_after(task.time_limit.mul_f64(REFITS));
+        task.deadline = task.deadline.max(least);
+    }
     unnarrowed.deadline = task.deadline;
 
     let fit = Fit {
@@ -132,8 +144,8 @@ pub fn fit(
     for (outcome, &by) in enforced.proof.constraints.iter_mut().zip(&task.relaxed_by) {
         outcome.relaxed_by = by;
     }
-    // Work that the clock cut short may have changed a choice or a reported error.
-    if (search_was_cut || Instant::now() >= task.deadline) && enforced.proof.verdict.is_success() {
+    // Work that the clock cut short may have changed a reported error.
+    if Instant::now() >= task.deadline && enforced.proof.verdict.is_success() {
         constrain::give_up(&mut enforced.proof, OUT_OF_TIME);
         enforced.model = task.model(&layer.basis, &enforced.read_out)?;
     }
@@ -148,6 +160,7 @@ pub fn fit(
         folds,
         ensemble,
         forgone,
+        was_cut: search_was_cut || was_cut,
         last_gain: if is_capped {
             (0.5 * ranking.last_gain()).exp()
         } else {

@@ -39,6 +39,7 @@ pub(crate) fn overrides(Settings { model, .. }: &Settings) -> Overrides {
         refine,
         ridge,
         has_prior: (model.solver, model.method) == (Solver::Qp, Method::Default),
+        is_thorough: true,
     }
 }
 

@@ -9,11 +9,14 @@ use crate::method::Fit;
 use crate::paper::Round;
 use crate::tune::{Candidate, Layer, NormalEquations, Ranking, Tuner, pool, smallest_good};
 use celm_base::error::Result;
+use celm_proof::outcome::Verdict;
 use std::time::Instant;
 
 const FIRST: Budget = Budget::Share { failures: 0 };
 /// A proved model gives way only to a candidate whose loss is lower by this much.
 const WORTH_A_TRY: f64 = 0.1;
+/// This part of the time limit is kept for the candidates that are easy to prove.
+const LAST_RESORT: f64 = 0.15;
 /// How much worse than the simplest model a fit may be, for the sake of its margins.
 const MARGINS: f64 = 1.02;
 /// A scaled squared error below this is rounding.
@@ -43,6 +46,8 @@ pub(crate) struct Winner {
     pub forgone: f64,
     /// Its mean squared error in scaled units, with the prior's cost.
     pub error: f64,
+    /// Whether the clock, and no count, ended the attempt on some candidate.
+    pub was_cut: bool,
     sums: NormalEquations,
 }
 
@@ -69,6 +74,8 @@ impl ShortList<'_> {
         }
         let (best_loss, mut loss) = (candidate.loss, candidate.loss + excess);
         let (mut tried, mut failure) = (Vec::new(), winner.enforced.failure);
+        let easy = self.ranking.eligible().filter(|each| each.is_easy());
+        let easy_loss = easy.map(|each| each.loss).fold(f64::INFINITY, f64::min);
         while failure != Some(Failure::Final) && Instant::now() < winner.task.deadline {
             tried.push((candidate, failure == Some(Failure::TooCostly)));
             // A candidate much like one that was tried would fare the same. More neurons may make
@@ -83,14 +90,26 @@ impl ShortList<'_> {
                 true => self.ranking.eligible().collect(),
                 false => self.ranking.candidates.iter().collect(),
             };
-            match smallest_good(offered.into_iter().filter(is_new), None) {
+            let easy_has_failed = tried.iter().any(|(other, _)| other.is_easy());
+            let cutoff = winner.task.leaving(LAST_RESORT);
+            let is_late = Instant::now() >= cutoff;
+            winner.was_cut |= is_late;
+            let offered = offered
+                .into_iter()
+                .filter(|each| each.is_easy() || !is_late);
+            match smallest_good(offered.filter(is_new), None) {
                 Some(next) if next.loss < loss - WORTH_A_TRY => candidate = next,
                 _ => break,
             }
             let layer = clock.time(Phase::Selection, || {
-                self.tuner
-                    .realise(self.ranking, candidate, winner.task.deadline)
+                self.tuner.realise(self.ranking, candidate, cutoff)
             });
+            winner.was_cut |= Instant::now() >= cutoff;
+            // Its worst points have already shown that an easy candidate does as well.
+            if layer.excess > 0.0 && candidate.loss + layer.excess > easy_loss && !easy_has_failed {
+                failure = None;
+                continue;
+            }
             let failures = tried.iter().filter(|(_, was_costly)| *was_costly).count() as i32;
             let (other, excess) = self.attempt(
                 &winner.task,
@@ -100,6 +119,7 @@ impl ShortList<'_> {
                 clock,
             )?;
             (winner.task.deadline, failure) = (other.task.deadline, other.enforced.failure);
+            winner.was_cut |= other.was_cut;
             if candidate.loss + excess < loss || (other.is_proved() && !winner.is_proved()) {
                 loss = candidate.loss + excess;
                 winner = Winner {
@@ -109,19 +129,16 @@ impl ShortList<'_> {
                         .filter(|other| candidate.is_simpler_than(other))
                         .cloned()
                         .collect(),
+                    was_cut: winner.was_cut,
                     forgone: (0.5 * (candidate.loss - best_loss)).exp(),
                     ..other
                 };
             }
         }
         if winner.enforced.failure == Some(Failure::TooCostly) {
-            (winner, _) = self.attempt(
-                &winner.task,
-                winner.layer.clone(),
-                Budget::AllTheTime,
-                true,
-                clock,
-            )?;
+            let (layer, was_cut) = (winner.layer.clone(), winner.was_cut);
+            (winner, _) = self.attempt(&winner.task, layer, Budget::AllTheTime, true, clock)?;
+            winner.was_cut = was_cut;
         }
         Ok(winner)
     }
@@ -134,6 +151,7 @@ impl ShortList<'_> {
         Ok(Winner {
             simpler_than: winner.simpler_than.clone(),
             forgone: winner.forgone,
+            was_cut: winner.was_cut,
             ..again
         })
     }
@@ -169,17 +187,27 @@ impl ShortList<'_> {
         explains: bool,
         clock: &mut Clock<'_>,
     ) -> Result<(Winner, f64)> {
+        let is_easy = layer.signed || layer.basis.neurons() <= self.fit.shapes.neurons();
+        let is_free = task.constraints.is_empty() || !self.fit.is_default();
+        let has_successor = matches!(budget, Budget::Share { .. }) && !is_easy && !is_free;
+        let until_cutoff = Task {
+            deadline: task.leaving(f64::from(has_successor) * LAST_RESORT),
+            ..task.clone()
+        };
         let fit = Fit {
-            task: &task,
+            task: &until_cutoff,
             ..self.fit
         };
         let pool = explains.then_some(self.pool);
-        let (enforced, rounds) =
+        let (mut enforced, rounds) =
             clock.time(Phase::ReadOut, || fit.proved(&layer, &sums, budget, pool))?;
+        let was_cut = has_successor && Instant::now() >= until_cutoff.deadline;
+        if was_cut && enforced.proof.verdict == Verdict::Undecided {
+            enforced.failure = Some(Failure::TooCostly);
+        }
         clock.transfer(enforced.proof_time, Phase::ReadOut, Phase::Proof);
 
         let error = sums.mean_squared_error(&enforced.read_out) + NEGLIGIBLE;
-        let is_free = task.constraints.is_empty() || !fit.is_default();
         let excess = if !enforced.proof.verdict.is_success() {
             f64::INFINITY
         } else if is_free {
@@ -201,6 +229,7 @@ impl ShortList<'_> {
             simpler_than: Vec::new(),
             forgone: 1.0,
             error,
+            was_cut,
             task,
             sums,
         };

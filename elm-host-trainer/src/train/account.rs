@@ -203,6 +203,10 @@ pub(super) fn account(
     else {
         return warnings;
     };
+    warnings.extend(fitted.was_cut.then(|| {
+        let message = "the time limit cut the search short, so this is the best model that was found and proved in time, and another run may give another. Raise `time_limit_s` under [proof] for the full search";
+        Warning::new(WarningKind::TimeLimit, message)
+    }));
     for (output, (errors, free)) in errors.iter().enumerate() {
         let values = || rows.iter().map(|row| row[task.inputs.len() + output]);
         let mean = values().sum::<f64>() / rows.len() as f64;

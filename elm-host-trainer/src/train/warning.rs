@@ -33,7 +33,7 @@ pub enum WarningKind {
     Outliers,
     /// More neurons than the default allows would fit better.
     NeuronCap,
-    /// A log scale would halve the error.
+    /// A log scale would halve the error, or win back some of what the proof cost.
     LogScale,
     /// Refits on parts of the rows differ widely in part of the domain.
     Uncertain,
@@ -41,6 +41,8 @@ pub enum WarningKind {
     TestFile,
     /// The errors follow the direction of travel, or an input under `[memory]` got no play.
     Memory,
+    /// The time limit cut the search short, and the best model so far was proved.
+    TimeLimit,
 }
 
 /// Something to know before relying on a model. It displays as its message.

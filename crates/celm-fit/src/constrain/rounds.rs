@@ -20,7 +20,7 @@ const STALLED_ROUNDS: u64 = 25;
 const MAX_RETRIES: i32 = 5;
 const SHORTFALLS_PER_SEARCH: usize = 8;
 /// The part of the time limit, counted in cells, that the proof of one candidate among several may take.
-const BUDGET_SHARE: f64 = 0.15;
+const BUDGET_SHARE: f64 = 0.2;
 /// A first pass with this part of the budget finds most violations, and closes easy requirements.
 const FIRST_PASS: f64 = 1.0 / 32.0;
 /// One requirement may take this many times its even share of the budget.

@@ -36,6 +36,15 @@ pub struct Task {
 }
 
 impl Task {
+    /// The moment at which this part of the time limit is left.
+    pub(crate) fn leaving(&self, part: f64) -> Instant {
+        let (now, kept) = (Instant::now(), self.time_limit.mul_f64(part));
+        now + self
+            .deadline
+            .saturating_duration_since(now)
+            .saturating_sub(kept)
+    }
+
     /// What each constraint must have to spare, beside the device's rounding.
     pub fn safety(&self) -> f64 {
         (-self.tolerance).max(0.0)

@@ -16,17 +16,37 @@ use nalgebra::DMatrix;
 const TYPICAL_READ_OUT: f64 = 2.0;
 const TYPICAL_SLOPE: f64 = 1.5;
 const TYPICAL_BIAS: f64 = 4.0;
-/// Left alone, the evidence drifts toward huge weights on neurons' tails, which f32 cannot follow.
-const LARGEST_READ_OUT: f64 = 3.0;
-/// Past this size a slope's decay weakens. That favours neurons of few inputs, which may be steep.
-const LARGE_SLOPE: f64 = 1.0;
 /// Past this steepness a neuron's parameters move, and its bias may grow, in step with it.
 const STEEP: f64 = 4.0;
 /// The variance that f32 rounding adds to an output of unit spread. No fit need go below it.
 const LEAST_NOISE: f64 = 1e-12;
 
+/// The sizes of weight that the evidence is held to. It settles near where it starts, so it cannot
+/// choose between these itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Regime {
+    /// Left alone, the evidence drifts toward huge weights on neurons' tails, which f32 cannot follow.
+    largest_read_out: f64,
+    /// Past this size a slope's decay weakens. That favours neurons of few inputs, which may be steep.
+    large_slope: f64,
+}
+
+impl Regime {
+    /// Gentle neurons whose large read-outs cancel, as the terms of a polynomial do. It suits a smooth law.
+    pub const SMOOTH: Self = Self {
+        largest_read_out: 3.0,
+        large_slope: 1.0,
+    };
+    /// Small steps that add up, as boosted trees do. It strays less between scattered, noisy rows.
+    pub const STEPPED: Self = Self {
+        largest_read_out: 0.3,
+        large_slope: 2.0,
+    };
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Network {
+    pub regime: Regime,
     pub basis: HiddenLayer,
     pub ridge: f64,
     /// The weight of each output in the objective.
@@ -86,10 +106,10 @@ impl Parameters {
     }
 
     /// The share of its decay that a parameter bears: a Cauchy prior, by reweighting.
-    fn exposure(&self, place: usize) -> f64 {
+    fn exposure(&self, place: usize, regime: Regime) -> f64 {
         match place % self.each {
             0 => self.gentleness(place),
-            _ => 1.0 / (1.0 + (self.values[place] / LARGE_SLOPE).powi(2)),
+            _ => 1.0 / (1.0 + (self.values[place] / regime.large_slope).powi(2)),
         }
     }
 }
@@ -111,6 +131,7 @@ fn determined(mut curvature: DMatrix<f64>, penalty: &[f64]) -> Vec<f64> {
 impl Network {
     pub fn new(basis: HiddenLayer, outputs: usize, ridge: f64) -> Self {
         Self {
+            regime: Regime::SMOOTH,
             decay: vec![ridge; basis.inputs() + 1],
             basis,
             ridge,
@@ -131,7 +152,9 @@ impl Network {
     /// The penalty on the square of each parameter.
     pub fn decay(&self, parameters: &Parameters) -> Vec<f64> {
         (0..parameters.values.len())
-            .map(|place| self.decay[place % parameters.each] * parameters.exposure(place))
+            .map(|place| {
+                self.decay[place % parameters.each] * parameters.exposure(place, self.regime)
+            })
             .collect()
     }
 
@@ -178,7 +201,7 @@ impl Network {
         let squares = (0..variances.len())
             .map(|output| self.emphasis[output] * dot(weights(output), weights(output)));
         self.ridge = penalty(outputs * in_read_out, squares.sum(), TYPICAL_READ_OUT)
-            .max(noise / LARGEST_READ_OUT.powi(2));
+            .max(noise / self.regime.largest_read_out.powi(2));
         self.decay[0] = penalty(0.0, 0.0, TYPICAL_BIAS);
         for (kind, decay) in self.decay.iter_mut().enumerate().skip(1) {
             let own = || {
@@ -187,8 +210,9 @@ impl Network {
                     .zip(&in_hidden)
                     .filter(|(place, _)| *place % parameters.each == kind)
             };
-            let squares = own()
-                .map(|(&place, _)| parameters.exposure(place) * parameters.values[place].powi(2));
+            let squares = own().map(|(&place, _)| {
+                parameters.exposure(place, self.regime) * parameters.values[place].powi(2)
+            });
             *decay = penalty(
                 own().map(|(_, share)| share).sum(),
                 squares.sum(),

@@ -3,7 +3,7 @@
 use super::dense::Cholesky;
 use super::extent::Extent;
 use super::layer::rounding;
-use super::network::Network;
+use super::network::{Network, Regime};
 use super::penalty::Penalty;
 use super::plan::Overrides;
 use super::pool::{affine, extended};
@@ -57,6 +57,7 @@ pub(super) struct SearchContext<'a> {
     pub prior: &'a Prior,
     pub noise: Option<f64>,
     pub overrides: Overrides,
+    pub regime: Regime,
     /// The numbers of neurons to try, rising.
     pub sizes: Vec<usize>,
     pub deadline: Instant,
@@ -65,6 +66,12 @@ pub(super) struct SearchContext<'a> {
 impl SearchContext<'_> {
     pub fn penalty(&self, mode: ConstraintMode) -> &Penalty {
         &self.penalties[mode as usize]
+    }
+
+    /// With few inputs the rows fill their box, and pin a network in any regime.
+    pub fn tries_regimes(&self) -> bool {
+        let overrides = self.overrides;
+        self.has_many_inputs() && overrides.is_thorough && overrides.refines(self.pool)
     }
 
     pub fn until(&self, deadline: Instant) -> Self {
@@ -345,6 +352,7 @@ impl<'a> GrowthPath<'a> {
             rows.outputs.ncols(),
             context.overrides.ridge.unwrap_or(0.0),
         );
+        network.regime = context.regime;
         if let Some((last, Solved { sums, read_out })) = &self.last {
             network = last.clone();
             let (basis, features) = without_idle(&network.basis, read_out);

@@ -38,6 +38,8 @@ pub struct Overrides {
     pub ridge: Option<f64>,
     /// The papers' methods have none.
     pub has_prior: bool,
+    /// A trial fit is not, and tries only one regime of weights.
+    pub is_thorough: bool,
 }
 
 impl Overrides {
@@ -46,6 +48,7 @@ impl Overrides {
         refine: None,
         ridge: None,
         has_prior: true,
+        is_thorough: false,
     };
 
     /// The most neurons that a layer may have.

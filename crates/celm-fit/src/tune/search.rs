@@ -67,6 +67,11 @@ impl Candidate {
         self.method.mode == ConstraintMode::Signs
     }
 
+    /// Whether its proof takes next to no time.
+    pub fn is_easy(&self) -> bool {
+        self.is_signed() || self.size == 0
+    }
+
     /// Whether it is markedly easier to constrain and prove than `other`.
     pub fn is_simpler_than(&self, other: &Self) -> bool {
         let is_stiffer = match (self.method.neurons, other.method.neurons) {
@@ -155,8 +160,14 @@ impl SearchContext<'_> {
         tried.into_par_iter().flat_map_iter(grow).collect()
     }
 
-    /// Every candidate worth a look, given the `plain` ones. There is always one with no neurons.
-    pub(super) fn candidates(&self, splits: &[Split], plain: &[Candidate]) -> Vec<Candidate> {
+    /// Every candidate worth a look, given the `plain` ones and perhaps the best `free` of the
+    /// constraints. There is always one with no neurons.
+    pub(super) fn candidates(
+        &self,
+        splits: &[Split],
+        plain: &[Candidate],
+        free: Option<&Candidate>,
+    ) -> Vec<Candidate> {
         let (overrides, refines) = (self.overrides, self.overrides.refines(self.pool));
         let rival = smallest_good(plain, None).expect("some ridge is always tried");
         let is_free =
@@ -191,8 +202,12 @@ impl SearchContext<'_> {
                 methods.extend(modes.iter().map(method(Neurons::Picked { ridge })));
             }
         }
-        let rival = (overrides.size == Size::Auto).then_some(rival);
-        let grow = |method| self.grow(method, &self.sizes, splits, rival);
+        let grow = |method: Method| {
+            // Fixed signs trail a free fit at any size.
+            let free = free.filter(|_| method.mode == ConstraintMode::Probes);
+            let rival = (overrides.size == Size::Auto).then(|| free.unwrap_or(rival));
+            self.grow(method, &self.sizes, splits, rival)
+        };
         let grown = methods.into_par_iter().with_max_len(1).flat_map_iter(grow);
         let mut candidates: Vec<_> = grown.collect();
         candidates.extend(plain.iter().filter(|_| picks && is_free).cloned());

@@ -3,7 +3,7 @@
 use super::extent::Extent;
 use super::folds::{FoldSet, Folds};
 use super::layer::Layer;
-use super::network::Network;
+use super::network::{Network, Regime};
 use super::path::{GrowthPath, Neurons, SearchContext, Split, without_idle};
 use super::penalty::Penalty;
 use super::plan::{self, Overrides, Size};
@@ -17,6 +17,7 @@ use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
 use rand::Rng;
 use rayon::prelude::*;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 /// Refinement steps on all the rows, from the best network of the folds.
@@ -38,6 +39,8 @@ pub(crate) struct Tuner<'a> {
     pub(super) pool: &'a HiddenLayer,
     pub(super) overrides: Overrides,
     deadline: Instant,
+    /// Whether the clock ended a part of the search before that deadline.
+    was_cut: AtomicBool,
     pub extent: Extent,
     prior: Prior,
     /// Known for a table, which needs no validation.
@@ -107,6 +110,7 @@ impl<'a> Tuner<'a> {
             pool,
             overrides,
             deadline,
+            was_cut: false.into(),
             extent: Extent::of(&folds.rows),
             prior,
             noise: None,
@@ -125,6 +129,7 @@ impl<'a> Tuner<'a> {
             pool,
             overrides,
             deadline,
+            was_cut: false.into(),
             extent: Extent::of(&rows),
             whole: Split {
                 sums: NormalEquations::with_prior(pool, &rows, &prior),
@@ -135,6 +140,11 @@ impl<'a> Tuner<'a> {
             prior,
             noise: Some(noise),
         }
+    }
+
+    /// Whether the clock has cut the search short, so that another machine might choose otherwise.
+    pub fn was_cut(&self) -> bool {
+        self.was_cut.load(Relaxed) || Instant::now() >= self.deadline
     }
 
     fn validating(&self) -> &[Split] {
@@ -155,7 +165,8 @@ impl<'a> Tuner<'a> {
             self.validating(),
             &Penalty::none(self.whole.rows.outputs.ncols()),
         );
-        let context = |penalty: &Penalty, reserved| SearchContext {
+        let context = |penalty: &Penalty, reserved, regime| SearchContext {
+            regime,
             pool: self.pool,
             penalties: [none.clone(), penalty.clone(), penalty.signed()],
             seeker,
@@ -166,20 +177,47 @@ impl<'a> Tuner<'a> {
             sizes: self.overrides.sizes(self.pool, reserved),
             deadline: self.deadline,
         };
-        let plain = &context(none, 0).plain(splits);
-        let search = |penalty: &Penalty, reserved| {
-            let context = context(penalty, reserved);
+        let first = context(none, 0, Regime::SMOOTH);
+        let plain = &first.plain(splits);
+        let search = |penalty: &Penalty, regime, free: Option<&Candidate>, deadline| {
+            let reserved = if penalty.is_empty() { 0 } else { reserved };
+            let context = context(penalty, reserved, regime);
             Ranking {
-                candidates: context.candidates(splits, plain),
+                candidates: context.until(deadline).candidates(splits, plain, free),
                 context,
                 reserved,
                 free: None,
             }
         };
-        if penalty.is_empty() {
-            return search(none, 0);
-        }
-        let (mut ranking, free) = rayon::join(|| search(penalty, reserved), || search(none, 0));
+        let alone = |penalty, regime| search(penalty, regime, None, self.deadline);
+        let (mut ranking, free) = if first.tries_regimes() {
+            // The free search chooses the regime, and must leave time for the other.
+            let now = Instant::now();
+            let share = if penalty.is_empty() { 1 } else { 2 };
+            let deadline = now + self.deadline.saturating_duration_since(now) / share;
+            let free = |regime| search(none, regime, None, deadline);
+            let (smooth, stepped) = rayon::join(|| free(Regime::SMOOTH), || free(Regime::STEPPED));
+            self.was_cut.fetch_or(Instant::now() >= deadline, Relaxed);
+            let free = match stepped.best().loss < smooth.best().loss {
+                true => stepped,
+                false => smooth,
+            };
+            if penalty.is_empty() {
+                return free;
+            }
+            let regime = free.context.regime;
+            (
+                search(penalty, regime, Some(free.best()), self.deadline),
+                free,
+            )
+        } else if penalty.is_empty() {
+            return alone(none, Regime::SMOOTH);
+        } else {
+            rayon::join(
+                || alone(penalty, Regime::SMOOTH),
+                || alone(none, Regime::SMOOTH),
+            )
+        };
         if self.overrides.refines(self.pool)
             && free.best().loss < ranking.best().loss - FALLEN_BEHIND
         {
@@ -191,7 +229,7 @@ impl<'a> Tuner<'a> {
         if ranking.best().loss > (free.best().loss + FALLEN_BEHIND).max(OVERRULED.ln())
             && let Some(stiff) = penalty.stiffened(f64::INFINITY)
         {
-            ranking = search(&stiff, reserved);
+            ranking = search(&stiff, free.context.regime, None, self.deadline);
         }
         Ranking {
             free: Some(Box::new(free)),
