@@ -1,4 +1,4 @@
-//! Tries log scales on the columns that span decades, and says if they would halve the error.
+//! Tries log scales on the columns that span decades, and says if they would much lower the error.
 
 use super::coordinates::Coordinates;
 use super::{Warning, WarningKind};
@@ -15,15 +15,23 @@ const ROWS: std::ops::RangeInclusive<usize> = 5..=900;
 /// An error below this share of the spread leaves nothing worth gaining.
 const NEGLIGIBLE: f64 = 1e-4;
 
-/// Whether the values are positive, and crowd at the low end of a wide range.
+/// The share of a trial fit's error that a log scale must get below.
+const MUCH_LOWER: f64 = 0.5;
+/// The same for an output whose proof was costly. A product's logarithm is a sum, whose slopes keep
+/// their signs at little cost, so the proved model gains more than the trial does.
+const LOWER: f64 = 0.9;
+
+/// Whether positive values crowd at the low end of a wide range.
 fn spans_decades(values: Vec<f64>) -> bool {
     let [low, high] = extent(values.iter().copied());
-    low > 0.0 && high >= WIDE * low && median(values) < 0.3 * high
+    high >= WIDE * low && median(values) < 0.3 * high
 }
 
+/// `was_costly` says that the proof of the model cost accuracy.
 pub(super) fn log_advice(
     spec: &Spec,
     rows: &[&[f64]],
+    was_costly: bool,
     deadline: Instant,
     rng: &mut impl Rng,
 ) -> Option<Warning> {
@@ -33,6 +41,7 @@ pub(super) fn log_advice(
         names.iter().map(|name| spec.log_scaled.contains(*name)),
     );
     let given: Vec<bool> = given.collect();
+    let is_positive = |column: usize| rows.iter().all(|row| row[column] > 0.0);
     let mut rows: Vec<_> = rows
         .iter()
         .copied()
@@ -40,9 +49,10 @@ pub(super) fn log_advice(
         .collect();
     let values =
         |rows: &[&[f64]], column: usize| rows.iter().map(|row| row[column]).collect::<Vec<_>>();
-    let wide =
-        (0..names.len()).filter(|&column| !given[column] && spans_decades(values(&rows, column)));
-    let wide: Vec<_> = wide.collect();
+    let is_suspect = |column: usize| was_costly && column >= inputs;
+    let is_wide = |&column: &usize| is_suspect(column) || spans_decades(values(&rows, column));
+    let open = (0..names.len()).filter(|&column| !given[column] && is_positive(column));
+    let wide: Vec<_> = open.filter(is_wide).collect();
     let first = *wide.first().filter(|_| ROWS.contains(&rows.len()))?;
 
     // Every third row is held out, and never an end.
@@ -81,11 +91,13 @@ pub(super) fn log_advice(
         .into_iter()
         .map(|choice| (choice, error(choice)))
         .min_by(|a, b| a.1.total_cmp(&b.1))?;
-    (then < 0.5 * now).then(|| {
+    let is_remedy = choice.iter().any(|&column| is_suspect(column));
+    (then < now * if is_remedy { LOWER } else { MUCH_LOWER }).then(|| {
         let keys = choice.iter().map(|&column| format!("`{} = \"log\"`", names[column]));
         let message = format!(
-            "on a log scale, a trial fit without constraints had 1/{} of the error. Try {} under [scale]",
+            "on a log scale, a trial fit without constraints had 1/{} of the error{}. Try {} under [scale]",
             digits(now / then.max(0.1 * NEGLIGIBLE), 2),
+            if is_remedy { ", and constraints tend to cost less there" } else { "" },
             keys.collect::<Vec<_>>().join(" and ")
         );
         Warning::new(WarningKind::LogScale, message)

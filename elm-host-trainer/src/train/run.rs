@@ -11,7 +11,7 @@ use super::outliers::outliers;
 use super::survey::Survey;
 use super::time_order::time_order;
 use super::uncertainty::wide_bands;
-use super::{Phase, Sample, Settings, TrainOptions, Training, domain, folds, widths};
+use super::{Phase, Sample, Settings, TrainOptions, Training, WarningKind, domain, folds, widths};
 use crate::spec::{Loss, Spec};
 use celm_base::error::Result;
 use celm_fit::clock::Clock;
@@ -105,7 +105,10 @@ pub(super) fn run(spec: &Spec, options: &TrainOptions<'_>) -> Result<Training> {
             warnings.extend(time_order(&head, &residuals));
         }
         warnings.extend(memory_advice(spec, &head, &residuals));
-        let advice = log_advice(spec, &rows, deadline, rng);
+        let was_costly = warnings
+            .iter()
+            .any(|each| each.kind == WarningKind::ProofCost);
+        let advice = log_advice(spec, &rows, was_costly, deadline, rng);
         // A trial that the clock cut short shows nothing.
         warnings.extend(advice.filter(|_| Instant::now() < deadline));
         Ok(errors)
