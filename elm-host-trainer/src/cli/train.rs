@@ -32,7 +32,7 @@ pub struct Args {
     /// Use this seed instead of the spec's
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// The number of threads, which never changes the model [default: one for each core]
+    /// The number of threads, which changes the model only if time runs short [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// Print the result as one JSON object

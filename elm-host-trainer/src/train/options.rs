@@ -11,7 +11,7 @@ pub struct TrainOptions<'a> {
     pub data: Option<Source>,
     /// A seed to use in place of the spec's.
     pub seed: Option<u64>,
-    /// The number of threads; by default, one for each core. It never changes the model.
+    /// The number of threads; by default, one for each core. It changes the model only if time runs short.
     pub threads: Option<usize>,
     /// Called as each phase starts.
     pub progress: Option<&'a (dyn Fn(Phase) + Sync)>,

@@ -1,7 +1,6 @@
 //! What training says of its own result.
 
-use super::{Data, RISING, hill, warning};
-use elm_host_trainer::Verdict;
+use super::{Data, hill, warning};
 use elm_host_trainer::train::WarningKind;
 
 #[test]
@@ -72,14 +71,4 @@ fn the_band_is_wide_only_where_there_are_no_rows() {
             .contains("x1 = ")
     );
     assert!(warning(&data.train(""), WarningKind::Uncertain).is_none());
-}
-
-#[test]
-fn the_time_limit_also_ends_the_search() {
-    // Unhurried, this size would grow for minutes.
-    let data = Data::draw(3000, 12, 0.01, 0, hill);
-    let spec = format!("{RISING}model = {{ keep = 250, refine = true }}\nproof.time_limit_s = 0");
-    let training = data.try_train(&spec, None).unwrap();
-    assert_eq!(training.proof.verdict, Verdict::Undecided);
-    assert_eq!(training.model.neurons(), 0);
 }

@@ -10,6 +10,7 @@ mod memory;
 mod scale;
 mod settings;
 mod tables;
+mod time_limit;
 mod tolerance;
 mod warnings;
 mod wide;
@@ -79,14 +80,28 @@ impl Data {
     }
 
     /// `rest` is the spec after its lists of inputs and outputs.
+    fn spec(&self, rest: &str) -> Result<Spec> {
+        let columns = format!("inputs = {:?}\noutputs = ['y']", self.inputs());
+        Spec::parse(&format!("{columns}\n{rest}"), ".")
+    }
+
+    /// The part of a spec that gives each input the domain from 0 to 1.
+    fn unit_domain(&self) -> String {
+        let line = |name| format!("domain.{name} = [0, 1]\n");
+        self.inputs().into_iter().map(line).collect()
+    }
+
+    /// The same, with `y` rising along every input.
+    fn all_rising(&self) -> String {
+        let rising = |name| format!("increasing(y, {name})");
+        let constraints: Vec<_> = self.inputs().into_iter().map(rising).collect();
+        format!("constraints = {constraints:?}\n{}", self.unit_domain())
+    }
+
     fn try_train(&self, rest: &str, threads: Option<usize>) -> Result<Training> {
-        let spec = Spec::parse(
-            &format!("inputs = {:?}\noutputs = ['y']\n{rest}", self.inputs()),
-            ".",
-        )?;
         let mut options = TrainOptions::default();
         (options.data, options.threads) = (Some(self.source()), threads);
-        train(&spec, &options)
+        train(&self.spec(rest)?, &options)
     }
 
     #[track_caller]

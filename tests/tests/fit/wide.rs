@@ -1,26 +1,17 @@
 //! With many inputs, true constraints cost little accuracy, and their proof ends.
 
-use super::{Data, assert_confirmed};
-use elm_host_trainer::train::Training;
+use super::{Data, assert_confirmed, warning};
+use elm_host_trainer::train::WarningKind;
 
 const NOISE: f64 = 0.03;
-
-/// Trains with `y` rising along every input, or with no constraints.
-fn train(data: &Data, is_constrained: bool) -> Training {
-    let names = data.inputs();
-    let rising = names.iter().map(|name| format!("increasing(y, {name})"));
-    let constraints: Vec<_> = rising.filter(|_| is_constrained).collect();
-    let domain: String = names
-        .iter()
-        .map(|name| format!("domain.{name} = [0, 1]\n"))
-        .collect();
-    data.train(&format!("constraints = {constraints:?}\n{domain}"))
-}
 
 fn costs_little(inputs: usize, truth: fn(&[f64]) -> f64) {
     let data = Data::draw(1200, inputs, NOISE, 1, truth);
     let fresh = Data::draw(3000, inputs, 0.0, 2, truth);
-    let (free, proved) = (train(&data, false), train(&data, true));
+    let (free, proved) = (
+        data.train(&data.unit_domain()),
+        data.train(&data.all_rising()),
+    );
     let (least, error) = (fresh.error_of(&free.model), fresh.error_of(&proved.model));
     assert!(error <= 1.4 * least, "{error} against {least}");
     assert_confirmed(&proved.model);
@@ -40,4 +31,19 @@ fn seven_inputs_that_act_in_pairs() {
         let pairs: f64 = x.chunks_exact(2).map(|pair| pair[0] * pair[1]).sum();
         pairs + (4.0 * x[6]).tanh() + (x.iter().sum::<f64>() - 3.5).tanh()
     });
+}
+
+#[test]
+fn a_product_whose_proof_costs_accuracy_is_told_of_the_log_scale() {
+    let product = |x: &[f64]| x.iter().map(|x| 0.3 + x / (x + 0.3)).product::<f64>();
+    let data = Data::draw(800, 8, 0.002, 1, product);
+    let fresh = Data::draw(3000, 8, 0.0, 2, product);
+    let linear = data.train(&data.all_rising());
+    let advice = warning(&linear, WarningKind::LogScale).unwrap();
+    assert!(advice.contains("constraints tend to cost less"), "{advice}");
+    assert!(advice.contains("`y = \"log\"`"), "{advice}");
+
+    let logged = data.train(&(data.all_rising() + "scale.y = 'log'"));
+    assert!(fresh.error_of(&logged.model) < 0.5 * fresh.error_of(&linear.model));
+    assert_confirmed(&logged.model);
 }

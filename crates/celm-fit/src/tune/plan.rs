@@ -8,7 +8,7 @@ use rand::Rng;
 /// The most neurons that are kept unasked.
 pub const MOST_KEPT: usize = 32;
 /// Rows × (columns of a refinement step)² × growth paths that tuning may spend.
-/// It is counted and not timed, so that the clock never changes a model.
+/// It is counted and not timed, so that a machine's speed does not change a model.
 const BUDGET: f64 = 6e8;
 /// Each split keeps the sums of the whole pool, so a pool past this size gets few splits.
 const LARGE_POOL: usize = 1200;

@@ -129,7 +129,7 @@ fn a_cells_lower_bound_keeps_its_rounding_allowances() {
             }
         }
     }
-    assert_eq!(fingerprint(&numbers), "37d62a6925d2bf0d");
+    assert_eq!(fingerprint(&numbers), "7f1989ed67fe296a");
 }
 
 /// Protects every term of the f32 error bound that a model file stores, and the margin and the

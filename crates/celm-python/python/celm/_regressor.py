@@ -53,7 +53,7 @@ class Regressor(Fitted):
     tolerance, time_limit_s
         The keys of `[proof]`.
     threads : int
-        By default one for each core. It never changes the model.
+        By default one for each core. It changes the model only if time runs short.
 
     Attributes
     ----------
