@@ -3,8 +3,9 @@
 use super::folds::{FoldSet, Folds};
 use super::layer::Layer;
 use super::path::ConstraintMode;
+use super::ranking::Ranking;
 use super::search::{Candidate, smallest_good};
-use super::tuner::{Ranking, Tuner};
+use super::tuner::Tuner;
 use rayon::prelude::*;
 use std::time::Instant;
 

@@ -4,6 +4,7 @@
 //! the others, and the search ranks what they reach. One prior speaks for the gaps between rows.
 
 mod blind;
+mod decay;
 mod dense;
 mod extent;
 mod features;
@@ -18,6 +19,8 @@ mod plan;
 pub(crate) mod pool;
 mod prior;
 mod quadratic;
+mod rank;
+mod ranking;
 mod read_out;
 mod refine;
 mod rows;
@@ -37,12 +40,13 @@ pub use layer::Layer;
 pub(crate) use penalty::{Penalty, STIFF, SampledInequality, Term, margin_on};
 pub use plan::MOST_KEPT;
 pub(crate) use plan::{Overrides, Size};
+pub(crate) use ranking::Ranking;
 pub use rows::{Rows, number};
 pub(crate) use search::{Candidate, smallest_good};
 pub(crate) use seek::Query;
 pub(crate) use select::pulled_neurons;
 pub use sums::NormalEquations;
-pub(crate) use tuner::{Ranking, Tuner};
+pub(crate) use tuner::Tuner;
 
 /// An output whose squared error is below this share of the mean has little left to gain.
 const SATISFIED: f64 = 0.02;

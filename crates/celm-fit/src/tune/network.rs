@@ -29,6 +29,8 @@ pub(super) struct Regime {
     largest_read_out: f64,
     /// Past this size a slope's decay weakens. That favours neurons of few inputs, which may be steep.
     large_slope: f64,
+    /// The part of the evidence's decay that slopes get. Small read-outs need steep neurons to act.
+    decay_share: f64,
 }
 
 impl Regime {
@@ -36,11 +38,13 @@ impl Regime {
     pub const SMOOTH: Self = Self {
         largest_read_out: 3.0,
         large_slope: 1.0,
+        decay_share: 1.0,
     };
     /// Small steps that add up, as boosted trees do. It strays less between scattered, noisy rows.
     pub const STEPPED: Self = Self {
         largest_read_out: 0.3,
-        large_slope: 2.0,
+        large_slope: 8.0,
+        decay_share: 0.25,
     };
 }
 
@@ -217,7 +221,7 @@ impl Network {
                 own().map(|(_, share)| share).sum(),
                 squares.sum(),
                 TYPICAL_SLOPE,
-            );
+            ) * self.regime.decay_share;
         }
     }
 }

@@ -85,6 +85,7 @@ impl SearchContext<'_> {
         Refiner {
             rows,
             constraints: self.penalty(mode),
+            leaning: None,
             extent: self.extent,
             ridge: self.overrides.ridge,
             prior: self.prior,

@@ -60,6 +60,11 @@ impl Overrides {
         }
     }
 
+    pub(super) fn at_full_size(self, pool: &HiddenLayer) -> Self {
+        let size = Size::Exactly(self.most(pool));
+        Self { size, ..self }
+    }
+
     pub(super) fn refines(self, pool: &HiddenLayer) -> bool {
         self.size != Size::All && self.refine.unwrap_or(self.most(pool) <= 2 * MOST_KEPT)
     }

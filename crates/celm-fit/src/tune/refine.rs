@@ -2,6 +2,7 @@
 //!
 //! The read-out is solved afresh at every trial, under the constraints' penalty.
 
+use super::decay::Decay;
 use super::dense::{Cholesky, column, dot};
 use super::extent::Extent;
 use super::network::{Network, Parameters};
@@ -10,7 +11,7 @@ use super::prior::Prior;
 use super::quadratic::{Quadratic, extended_sums};
 use super::read_out::ReadOut;
 use super::rows::Rows;
-use super::signs::Allowed;
+use super::signs::{Allowed, Signs};
 use super::sums::NormalEquations;
 use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
@@ -33,6 +34,9 @@ const TOUCHING: f64 = 1e-9;
 pub(super) struct Refiner<'a> {
     pub rows: &'a Rows,
     pub constraints: &'a Penalty,
+    /// While a network is hardened, the signs that its weights lean to. Its penalties then stay as
+    /// they are, or the evidence would take what the constraints cost for noise.
+    pub leaning: Option<&'a Signs>,
     pub extent: &'a Extent,
     /// The user's ridge, if any.
     pub ridge: Option<f64>,
@@ -141,10 +145,8 @@ impl Refiner<'_> {
         solved
     }
 
-    /// Renews the penalties and takes a few steps under them. Returns the share of the cost that went.
-    fn round(&self, network: &mut Network, solved: &mut Solved) -> f64 {
-        let mut extended = extended_sums(&network.basis, self.rows, self.prior, self.extent);
-        let local = self.local(network, &extended, &solved.read_out);
+    fn weigh_evidence(&self, network: &mut Network, extended: &NormalEquations, solved: &Solved) {
+        let local = self.local(network, extended, &solved.read_out);
         let moving = local.moving(&local.quadratic.descent);
         network.weigh_evidence(
             &solved.sums,
@@ -155,24 +157,40 @@ impl Refiner<'_> {
             part(&local.quadratic.curvature, &moving),
         );
         network.ridge = self.ridge.unwrap_or(network.ridge);
+    }
+
+    /// Renews the penalties and takes a few steps under them. Returns the share of the cost that went.
+    fn round(&self, network: &mut Network, solved: &mut Solved) -> f64 {
+        let mut extended = extended_sums(&network.basis, self.rows, self.prior, self.extent);
+        if self.leaning.is_none() {
+            self.weigh_evidence(network, &extended, solved);
+        }
         solved.read_out = network.objective(self.constraints).solve(
             &network.basis,
             &solved.sums,
             Some(&solved.read_out),
         );
 
-        let decay = network.decay(&local.parameters);
+        let parameters = Parameters::of(&network.basis, self.extent);
+        let mut decay = Decay::new(network.decay(&parameters));
+        if let Some(signs) = self.leaning {
+            let weights = &solved.read_out.weights;
+            let noise = solved.sums.mean_squared_error(weights);
+            decay.lean(
+                &parameters.values,
+                signs.on_hidden(&network.basis, weights),
+                noise,
+            );
+        }
         let cost = |basis: &HiddenLayer, solved: &Solved| {
-            let values = Parameters::of(basis, self.extent).values;
-            solved.read_out.cost
-                + values
-                    .iter()
-                    .zip(&decay)
-                    .map(|(value, decay)| decay * value * value)
-                    .sum::<f64>()
+            solved.read_out.cost + decay.cost(&Parameters::of(basis, self.extent).values)
         };
         let first = cost(&network.basis, solved);
-        for step in 0..if decay.is_empty() { 0 } else { ROUND } {
+        for step in 0..if parameters.values.is_empty() {
+            0
+        } else {
+            ROUND
+        } {
             if step > 0 {
                 extended = extended_sums(&network.basis, self.rows, self.prior, self.extent);
             }
@@ -180,6 +198,7 @@ impl Refiner<'_> {
                 self.local(network, &extended, &solved.read_out),
                 cost(&network.basis, solved),
             );
+            let decay = decay.at(&local.parameters.values);
             let better = (0..TRIALS).find_map(|_| {
                 let (basis, promised) = self.step(network, &local, &decay);
                 let trial = self.solve(network, &basis, Some(&solved.read_out));

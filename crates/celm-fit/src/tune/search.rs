@@ -3,6 +3,7 @@
 //! A loss is the logarithm of a mean squared error, so 0.01 is half a percent of RMSE.
 
 use super::layer::ROUNDING_ALLOWANCE;
+use super::network::Regime;
 use super::path::{
     ConstraintMode, FoldErrors, GrowthPath, Method, Neurons, SearchContext, Split, Step,
 };
@@ -18,7 +19,7 @@ const RIDGES: [f64; 11] = [
 /// whose inputs are nearly collinear.
 const LINEAR_RIDGES: [f64; 8] = [3e5, 1e5, 3e4, 1e4, 3e3, 1e3, 300.0, 100.0];
 /// A smaller network within this of the best fits "about as well".
-const AS_WELL: f64 = 0.006;
+pub(super) const AS_WELL: f64 = 0.006;
 /// What refinement must gain to be used.
 const REFINEMENT_HANDICAP: f64 = 0.004;
 /// Growth ends after this many sizes without a gain, though not before [`ALWAYS_TRIED`] neurons.
@@ -175,6 +176,8 @@ impl SearchContext<'_> {
         let has_signs = self.has_many_inputs() && self.penalty(ConstraintMode::Signs).has_signs();
         let modes: &[_] = match (is_free, has_signs) {
             (true, _) => &[ConstraintMode::None],
+            // A stepped network does better to grow free, and be adopted.
+            (false, true) if self.regime == Regime::STEPPED => &[ConstraintMode::Signs],
             (false, true) => &[ConstraintMode::Signs, ConstraintMode::Probes],
             (false, false) => &[ConstraintMode::Probes],
         };

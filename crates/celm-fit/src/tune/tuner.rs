@@ -3,21 +3,20 @@
 use super::extent::Extent;
 use super::folds::{FoldSet, Folds};
 use super::layer::Layer;
-use super::network::{Network, Regime};
-use super::path::{GrowthPath, Neurons, SearchContext, Split, without_idle};
-use super::penalty::Penalty;
+use super::network::Network;
+use super::path::{ConstraintMode, GrowthPath, Neurons, Split, without_idle};
 use super::plan::{self, Overrides, Size};
 use super::prior::Prior;
+use super::ranking::Ranking;
 use super::rows::Rows;
-use super::search::{Candidate, smallest_good};
-use super::seek::Seeker;
+use super::search::Candidate;
 use super::sums::{NormalEquations, bending};
 use super::table::Table;
 use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
 use rand::Rng;
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 /// Refinement steps on all the rows, from the best network of the folds.
@@ -26,10 +25,6 @@ const FINAL_STEPS: usize = 24;
 const STILL_GAINING: f64 = 0.2;
 /// A scaled squared error that no swap of neurons is worth lowering.
 const CLOSE_ENOUGH: f64 = 1e-8;
-/// By this much loss, constraints have held growth back.
-const FALLEN_BEHIND: f64 = 0.1;
-/// A scaled squared error past which constraints that add to it overrule the data.
-const OVERRULED: f64 = 0.1;
 /// Beside many rows: the sag, in output spreads, that has to earn its place by dividing the
 /// squared error by e. The repeats at a level say much about that level and nothing about the gap.
 const COSTLY_SAG: f64 = 0.025;
@@ -38,25 +33,16 @@ pub(crate) struct Tuner<'a> {
     pub(super) folds: Option<&'a Folds>,
     pub(super) pool: &'a HiddenLayer,
     pub(super) overrides: Overrides,
-    deadline: Instant,
+    pub(super) deadline: Instant,
     /// Whether the clock ended a part of the search before that deadline.
-    was_cut: AtomicBool,
+    pub(super) was_cut: AtomicBool,
     pub extent: Extent,
-    prior: Prior,
+    pub(super) prior: Prior,
     /// Known for a table, which needs no validation.
     pub(super) noise: Option<f64>,
     /// All the rows, and the splits that validate.
-    whole: Split,
+    pub(super) whole: Split,
     pub(super) splits: Vec<Split>,
-}
-
-/// The candidates for one set of constraints.
-pub(crate) struct Ranking<'a> {
-    pub(super) context: SearchContext<'a>,
-    pub(super) reserved: usize,
-    pub candidates: Vec<Candidate>,
-    /// The search with no constraints in view, if there are any.
-    free: Option<Box<Self>>,
 }
 
 impl<'a> Tuner<'a> {
@@ -142,101 +128,6 @@ impl<'a> Tuner<'a> {
         }
     }
 
-    /// Whether the clock has cut the search short, so that another machine might choose otherwise.
-    pub fn was_cut(&self) -> bool {
-        self.was_cut.load(Relaxed) || Instant::now() >= self.deadline
-    }
-
-    fn validating(&self) -> &[Split] {
-        match self.noise {
-            Some(_) => std::slice::from_ref(&self.whole),
-            None => &self.splits,
-        }
-    }
-
-    /// The search, with `reserved` neurons left for the caller to add.
-    pub fn rank<'r>(
-        &'r self,
-        penalty: &Penalty,
-        seeker: &'r Seeker<'r>,
-        reserved: usize,
-    ) -> Ranking<'r> {
-        let (splits, none) = (
-            self.validating(),
-            &Penalty::none(self.whole.rows.outputs.ncols()),
-        );
-        let context = |penalty: &Penalty, reserved, regime| SearchContext {
-            regime,
-            pool: self.pool,
-            penalties: [none.clone(), penalty.clone(), penalty.signed()],
-            seeker,
-            extent: &self.extent,
-            prior: &self.prior,
-            noise: self.noise,
-            overrides: self.overrides,
-            sizes: self.overrides.sizes(self.pool, reserved),
-            deadline: self.deadline,
-        };
-        let first = context(none, 0, Regime::SMOOTH);
-        let plain = &first.plain(splits);
-        let search = |penalty: &Penalty, regime, free: Option<&Candidate>, deadline| {
-            let reserved = if penalty.is_empty() { 0 } else { reserved };
-            let context = context(penalty, reserved, regime);
-            Ranking {
-                candidates: context.until(deadline).candidates(splits, plain, free),
-                context,
-                reserved,
-                free: None,
-            }
-        };
-        let alone = |penalty, regime| search(penalty, regime, None, self.deadline);
-        let (mut ranking, free) = if first.tries_regimes() {
-            // The free search chooses the regime, and must leave time for the other.
-            let now = Instant::now();
-            let share = if penalty.is_empty() { 1 } else { 2 };
-            let deadline = now + self.deadline.saturating_duration_since(now) / share;
-            let free = |regime| search(none, regime, None, deadline);
-            let (smooth, stepped) = rayon::join(|| free(Regime::SMOOTH), || free(Regime::STEPPED));
-            self.was_cut.fetch_or(Instant::now() >= deadline, Relaxed);
-            let free = match stepped.best().loss < smooth.best().loss {
-                true => stepped,
-                false => smooth,
-            };
-            if penalty.is_empty() {
-                return free;
-            }
-            let regime = free.context.regime;
-            (
-                search(penalty, regime, Some(free.best()), self.deadline),
-                free,
-            )
-        } else if penalty.is_empty() {
-            return alone(none, Regime::SMOOTH);
-        } else {
-            rayon::join(
-                || alone(penalty, Regime::SMOOTH),
-                || alone(none, Regime::SMOOTH),
-            )
-        };
-        if self.overrides.refines(self.pool)
-            && free.best().loss < ranking.best().loss - FALLEN_BEHIND
-        {
-            ranking
-                .candidates
-                .push(ranking.context.adopted(splits, free.best()));
-        }
-        // Against the data, a soft penalty just gives way, and then tells no candidate from another.
-        if ranking.best().loss > (free.best().loss + FALLEN_BEHIND).max(OVERRULED.ln())
-            && let Some(stiff) = penalty.stiffened(f64::INFINITY)
-        {
-            ranking = search(&stiff, free.context.regime, None, self.deadline);
-        }
-        Ranking {
-            free: Some(Box::new(free)),
-            ..ranking
-        }
-    }
-
     /// The best layer, and the best with no constraints in view.
     pub fn best_layers(&self, ranking: &Ranking<'_>) -> [Layer; 2] {
         Self::both(ranking, |ranking, is_free| match is_free {
@@ -290,7 +181,14 @@ impl<'a> Tuner<'a> {
             let best = scored.min_by(|a, b| a.0.total_cmp(&b.0));
             let (loss, start) = best.expect("there is always a split");
             let mut network = start.clone();
-            refiner.refine(&mut network, FINAL_STEPS, None);
+            // An adopted network settles on the new rows as it grew: free, before it is hardened.
+            let mode = match start.hardened {
+                Some(_) => ConstraintMode::None,
+                _ => method.mode,
+            };
+            context
+                .refiner(&self.whole.rows, mode)
+                .refine(&mut network, FINAL_STEPS, None);
             // Where the cap on neurons limits the fit, each of them has to count.
             let is_capped = ranking.last_gain() > STILL_GAINING
                 && candidate.loss > CLOSE_ENOUGH.ln()
@@ -333,31 +231,6 @@ impl<'a> Tuner<'a> {
             hardened: network.hardened.map(|hardened| hardened.penalty),
             excess: 0.0,
         }
-    }
-}
-
-impl Ranking<'_> {
-    /// The candidates of the size that was asked for.
-    pub fn eligible(&self) -> impl Iterator<Item = &Candidate> {
-        let largest = self.candidates.iter().map(|each| each.size).max();
-        let is_auto = self.context.overrides.size == Size::Auto;
-        self.candidates
-            .iter()
-            .filter(move |each| is_auto || Some(each.size) == largest)
-    }
-
-    pub fn best(&self) -> &Candidate {
-        smallest_good(self.eligible(), None).expect("some method is always tried")
-    }
-
-    /// How much the loss still fell as the size reached its limit; zero if the best is smaller.
-    pub fn last_gain(&self) -> f64 {
-        let best = self.best();
-        let smaller = self.candidates.iter().filter(|each| each.size < best.size);
-        let is_largest = self.context.sizes.last() == Some(&best.size);
-        smallest_good(smaller, None)
-            .filter(|_| is_largest)
-            .map_or(0.0, |next| next.loss - best.loss)
     }
 }
 
