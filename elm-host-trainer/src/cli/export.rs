@@ -154,17 +154,16 @@ pub fn run(args: &Args) -> Outcome {
         return Err("--binary would replace a model file; give it another name".into());
     }
     let integers = args.integer.convert(&model, &args.model, arithmetic)?;
+    model::warn_if_unproved(&model, &args.model);
     match (integers, &args.binary) {
         (Some(integers), Some(path)) => interrupt::deferred(|| integers.save(path))?,
         (Some(integers), None) => terminal::print_plain(&integers.header(&args.prefix)?)?,
         (None, _) if args.format == Format::Onnx => {
             let file = onnx::to_bytes(&model).map_err(|error| error.at(args.model.display()))?;
-            model::warn_if_unproved(&model, &args.model);
             terminal::print_bytes(&file)?;
             terminal::note(onnx::CAVEAT);
         }
         (None, _) => {
-            model::warn_if_unproved(&model, &args.model);
             terminal::print_plain(&match args.format {
                 Format::Json => model.to_json(),
                 _ => c_export::header_with_prefix(&model, &args.prefix)?,

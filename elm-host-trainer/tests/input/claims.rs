@@ -70,6 +70,8 @@ fn assert_shown_as(folder: &Folder, bytes: &[u8], is_proved: bool) {
         header.stdout.contains("#define CELM_VALUE_ERROR_BOUNDS"),
         is_proved
     );
+    let fixed = folder.run("celm export m.celm --format fixed").exits(0);
+    assert_eq!(fixed.stderr.contains("is unproved"), !is_proved);
 
     match RigFile::parse(RIG_TEMPLATE).unwrap().image(Some(&model)) {
         Ok(_) => assert!(is_proved),
