@@ -1,6 +1,6 @@
 //! Proves a model afresh, from its file alone. Only this module marks a model as proved.
 
-pub use crate::search::deadline_after;
+pub use crate::search::{LONGEST_WAIT, deadline_after};
 
 use crate::cell::Outline;
 use crate::constraint::{Constraint, is_one_to_one};

@@ -19,7 +19,7 @@ use celm_fit::constrain::Task;
 use celm_fit::fit::{SumEveryRow, fit};
 use celm_fit::tune::Rows;
 use celm_proof::model::{Model, Provenance, gap_owners};
-use celm_proof::verify::deadline_after;
+use celm_proof::verify::{LONGEST_WAIT, deadline_after};
 use nalgebra::DMatrix;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -197,7 +197,7 @@ fn task(
         activation: spec.model.activation,
         tolerance: spec.proof.tolerance,
         conflict_is_evident: Default::default(),
-        time_limit: spec.proof.time_limit,
+        time_limit: spec.proof.time_limit.min(LONGEST_WAIT),
         deadline,
         provenance,
     })

@@ -41,8 +41,8 @@ fn more_time_gives_no_worse_a_model() {
     let product = |x: &[f64]| x.iter().map(|x| (x + 0.03) / (x + 0.3)).product::<f64>();
     let data = Data::draw(500, 4, 0.005, 1, product);
     let fresh = Data::draw(2000, 4, 0.0, 2, product);
-    let errors = [4, 600].map(|seconds| {
-        let spec = format!("{}proof.time_limit_s = {seconds}", data.all_rising());
+    let errors = [4.0, 1e18].map(|seconds| {
+        let spec = format!("{}proof.time_limit_s = {seconds:e}", data.all_rising());
         let training = data.try_train(&spec, None).unwrap();
         match training.succeeded() {
             true => fresh.error_of(&training.model),

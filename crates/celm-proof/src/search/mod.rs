@@ -38,10 +38,11 @@ pub struct Limits {
 }
 
 pub fn deadline_after(limit: Duration) -> Instant {
-    // A longer wait could overflow the clock.
-    const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
-    Instant::now() + limit.min(YEAR)
+    Instant::now() + limit.min(LONGEST_WAIT)
 }
+
+/// A longer one could overflow the clock.
+pub const LONGEST_WAIT: Duration = Duration::from_secs(365 * 24 * 3600);
 
 #[derive(Debug)]
 pub struct Search {
