@@ -54,6 +54,8 @@ pub struct Timing {
 pub struct Clock<'a> {
     progress: Option<&'a (dyn Fn(Phase) + Sync)>,
     pub timings: Vec<Timing>,
+    /// Whether time, and no count, ended the search or a proof, so that more may give a better model.
+    pub(crate) was_cut: bool,
 }
 
 impl<'a> Clock<'a> {
@@ -61,6 +63,7 @@ impl<'a> Clock<'a> {
         Self {
             progress,
             timings: Vec::new(),
+            was_cut: false,
         }
     }
 
@@ -73,6 +76,13 @@ impl<'a> Clock<'a> {
         let result = work();
         self.add(phase, start.elapsed().as_secs_f64());
         result
+    }
+
+    /// Whether `moment` has come. The caller then leaves work undone, which is noted.
+    pub(crate) fn cuts_at(&mut self, moment: Instant) -> bool {
+        let has_come = Instant::now() >= moment;
+        self.was_cut |= has_come;
+        has_come
     }
 
     /// Books a part of one phase's time under another.

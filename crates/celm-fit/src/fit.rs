@@ -57,8 +57,9 @@ pub fn fit(
     let pool = &clock.time(Phase::HiddenLayer, || {
         method::draw_pool(settings, rows, rng)
     });
+    let end_of_search = task.leaving(AFTER_SEARCH);
     let tuner = &clock.time(Phase::Gram, || {
-        Tuner::new(folds, pool, overrides, task.leaving(AFTER_SEARCH), rng)
+        Tuner::new(folds, pool, overrides, end_of_search, rng)
     });
     let task = &Task {
         centre: tuner.extent.middle.clone(),
@@ -71,7 +72,7 @@ pub fn fit(
         tuner.rank(penalty, seeker, shapes.neurons())
     });
     let [first, mut free_layer] = clock.time(Phase::Selection, || tuner.best_layers(&ranking));
-    let search_was_cut = tuner.was_cut();
+    clock.was_cut |= ranking.was_cut || Instant::now() >= end_of_search;
 
     let fit = Fit {
         settings,
@@ -96,7 +97,6 @@ pub fn fit(
         simpler_than,
         forgone,
         error,
-        was_cut,
         ..
     } = winner;
     // A proved model is not given up for want of the time to measure its error.
@@ -160,7 +160,7 @@ pub fn fit(
         folds,
         ensemble,
         forgone,
-        was_cut: search_was_cut || was_cut,
+        was_cut: clock.was_cut,
         last_gain: if is_capped {
             (0.5 * ranking.last_gain()).exp()
         } else {

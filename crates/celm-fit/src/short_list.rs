@@ -46,8 +46,6 @@ pub(crate) struct Winner {
     pub forgone: f64,
     /// Its mean squared error in scaled units, with the prior's cost.
     pub error: f64,
-    /// Whether the clock, and no count, ended the attempt on some candidate.
-    pub was_cut: bool,
     sums: NormalEquations,
 }
 
@@ -57,10 +55,40 @@ impl Winner {
     }
 }
 
-impl ShortList<'_> {
+/// The candidates that have had their turn, each with whether its proof was too costly.
+#[derive(Default)]
+struct Tried<'a>(Vec<(&'a Candidate, bool)>);
+
+impl Tried<'_> {
+    /// A candidate much like one that was tried would fare the same. More neurons may make exact
+    /// constraints cheaper, but not a proof.
+    fn is_new(&self, candidate: &Candidate) -> bool {
+        self.0.iter().all(|(other, was_costly)| {
+            candidate.is_simpler_than(other) || (!was_costly && 2 * candidate.size > 3 * other.size)
+        })
+    }
+
+    fn has_easy(&self) -> bool {
+        self.0.iter().any(|(other, _)| other.is_easy())
+    }
+
+    fn budget(&self) -> Budget {
+        let costly = self.0.iter().filter(|(_, was_costly)| *was_costly);
+        Budget::Share {
+            failures: costly.count() as i32,
+        }
+    }
+
+    fn more_complex_than(&self, candidate: &Candidate) -> Vec<Candidate> {
+        let others = self.0.iter().map(|(other, _)| *other);
+        let complex = others.filter(|other| candidate.is_simpler_than(other));
+        complex.cloned().collect()
+    }
+}
+
+impl<'a> ShortList<'a> {
     /// `first` is the best candidate's layer.
     pub fn prove(&self, task: &Task, first: &Layer, clock: &mut Clock<'_>) -> Result<Winner> {
-        let mut candidate = self.ranking.best();
         let (mut winner, mut excess) =
             self.attempt(task, self.fit.shaped(first), FIRST, true, clock)?;
         if task.constraints.is_empty() || !self.fit.is_default() {
@@ -72,75 +100,73 @@ impl ShortList<'_> {
                 (winner, excess) = self.attempt(&winner.task, layer, FIRST, true, clock)?;
             }
         }
+        winner = self.try_others(winner, excess, clock)?;
+        if winner.enforced.failure == Some(Failure::TooCostly) {
+            let layer = winner.layer.clone();
+            (winner, _) = self.attempt(&winner.task, layer, Budget::AllTheTime, true, clock)?;
+        }
+        Ok(winner)
+    }
+
+    /// Goes down the list from the best candidate, to whose loss the exact constraints added `excess`.
+    fn try_others(&self, mut winner: Winner, excess: f64, clock: &mut Clock<'_>) -> Result<Winner> {
+        let mut candidate = self.ranking.best();
         let (best_loss, mut loss) = (candidate.loss, candidate.loss + excess);
-        let (mut tried, mut failure) = (Vec::new(), winner.enforced.failure);
+        let (mut tried, mut failure) = (Tried::default(), winner.enforced.failure);
         let easy = self.ranking.eligible().filter(|each| each.is_easy());
         let easy_loss = easy.map(|each| each.loss).fold(f64::INFINITY, f64::min);
         while failure != Some(Failure::Final) && Instant::now() < winner.task.deadline {
-            tried.push((candidate, failure == Some(Failure::TooCostly)));
-            // A candidate much like one that was tried would fare the same. More neurons may make
-            // exact constraints cheaper, but not a proof.
-            let is_new = |each: &&Candidate| {
-                tried.iter().all(|(other, was_costly)| {
-                    each.is_simpler_than(other) || (!was_costly && 2 * each.size > 3 * other.size)
-                })
-            };
-            // Only a failure overrules the size that was asked for.
-            let offered: Vec<_> = match loss.is_finite() {
-                true => self.ranking.eligible().collect(),
-                false => self.ranking.candidates.iter().collect(),
-            };
-            let easy_has_failed = tried.iter().any(|(other, _)| other.is_easy());
+            let was_costly = failure == Some(Failure::TooCostly);
+            tried.0.push((candidate, was_costly));
             let cutoff = winner.task.leaving(LAST_RESORT);
-            let is_late = Instant::now() >= cutoff;
-            winner.was_cut |= is_late;
-            let offered = offered
-                .into_iter()
-                .filter(|each| each.is_easy() || !is_late);
-            match smallest_good(offered.filter(is_new), None) {
-                Some(next) if next.loss < loss - WORTH_A_TRY => candidate = next,
-                _ => break,
-            }
+            let next = match self.next(&tried, loss, |_| true) {
+                Some(next) if !next.is_easy() && clock.cuts_at(cutoff) => {
+                    self.next(&tried, loss, Candidate::is_easy)
+                }
+                next => next,
+            };
+            let Some(next) = next else { break };
+            candidate = next;
             let layer = clock.time(Phase::Selection, || {
                 self.tuner.realise(self.ranking, candidate, cutoff)
             });
-            winner.was_cut |= Instant::now() >= cutoff;
+            clock.cuts_at(cutoff);
             // Its worst points have already shown that an easy candidate does as well.
-            if layer.excess > 0.0 && candidate.loss + layer.excess > easy_loss && !easy_has_failed {
+            if layer.excess > 0.0 && candidate.loss + layer.excess > easy_loss && !tried.has_easy()
+            {
                 failure = None;
                 continue;
             }
-            let failures = tried.iter().filter(|(_, was_costly)| *was_costly).count() as i32;
-            let (other, excess) = self.attempt(
-                &winner.task,
-                self.fit.shaped(&layer),
-                Budget::Share { failures },
-                false,
-                clock,
-            )?;
+            let layer = self.fit.shaped(&layer);
+            let (other, excess) =
+                self.attempt(&winner.task, layer, tried.budget(), false, clock)?;
             (winner.task.deadline, failure) = (other.task.deadline, other.enforced.failure);
-            winner.was_cut |= other.was_cut;
             if candidate.loss + excess < loss || (other.is_proved() && !winner.is_proved()) {
                 loss = candidate.loss + excess;
                 winner = Winner {
-                    simpler_than: tried
-                        .iter()
-                        .map(|(other, _)| *other)
-                        .filter(|other| candidate.is_simpler_than(other))
-                        .cloned()
-                        .collect(),
-                    was_cut: winner.was_cut,
+                    simpler_than: tried.more_complex_than(candidate),
                     forgone: (0.5 * (candidate.loss - best_loss)).exp(),
                     ..other
                 };
             }
         }
-        if winner.enforced.failure == Some(Failure::TooCostly) {
-            let (layer, was_cut) = (winner.layer.clone(), winner.was_cut);
-            (winner, _) = self.attempt(&winner.task, layer, Budget::AllTheTime, true, clock)?;
-            winner.was_cut = was_cut;
-        }
         Ok(winner)
+    }
+
+    /// The best new candidate that `admits` takes, if it promises markedly less than `loss`.
+    fn next(
+        &self,
+        tried: &Tried<'_>,
+        loss: f64,
+        admits: fn(&Candidate) -> bool,
+    ) -> Option<&'a Candidate> {
+        // Only a failure overrules the size that was asked for.
+        let mut offered: Vec<_> = match loss.is_finite() {
+            true => self.ranking.eligible().collect(),
+            false => self.ranking.candidates.iter().collect(),
+        };
+        offered.retain(|each| admits(each) && tried.is_new(each));
+        smallest_good(offered, None).filter(|next| next.loss < loss - WORTH_A_TRY)
     }
 
     /// The winner's neurons under another task.
@@ -151,7 +177,6 @@ impl ShortList<'_> {
         Ok(Winner {
             simpler_than: winner.simpler_than.clone(),
             forgone: winner.forgone,
-            was_cut: winner.was_cut,
             ..again
         })
     }
@@ -201,7 +226,7 @@ impl ShortList<'_> {
         let pool = explains.then_some(self.pool);
         let (mut enforced, rounds) =
             clock.time(Phase::ReadOut, || fit.proved(&layer, &sums, budget, pool))?;
-        let was_cut = has_successor && Instant::now() >= until_cutoff.deadline;
+        let was_cut = has_successor && clock.cuts_at(until_cutoff.deadline);
         if was_cut && enforced.proof.verdict == Verdict::Undecided {
             enforced.failure = Some(Failure::TooCostly);
         }
@@ -229,7 +254,6 @@ impl ShortList<'_> {
             simpler_than: Vec::new(),
             forgone: 1.0,
             error,
-            was_cut,
             task,
             sums,
         };

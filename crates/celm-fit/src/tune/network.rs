@@ -31,6 +31,9 @@ pub(super) struct Regime {
     large_slope: f64,
     /// The part of the evidence's decay that slopes get. Small read-outs need steep neurons to act.
     decay_share: f64,
+    /// Whether a network grows to the cap with no constraints in view, and is then adopted. Small
+    /// steps average each other's noise, so fewer of them win only by chance.
+    pub grows_free: bool,
 }
 
 impl Regime {
@@ -39,12 +42,14 @@ impl Regime {
         largest_read_out: 3.0,
         large_slope: 1.0,
         decay_share: 1.0,
+        grows_free: false,
     };
     /// Small steps that add up, as boosted trees do. It strays less between scattered, noisy rows.
     pub const STEPPED: Self = Self {
         largest_read_out: 0.3,
         large_slope: 8.0,
         decay_share: 0.25,
+        grows_free: true,
     };
 }
 

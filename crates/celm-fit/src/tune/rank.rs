@@ -7,7 +7,6 @@ use super::ranking::Ranking;
 use super::search::{AS_WELL, Candidate};
 use super::seek::Seeker;
 use super::tuner::Tuner;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 /// By this much loss, constraints have held growth back.
@@ -16,11 +15,6 @@ const FALLEN_BEHIND: f64 = 0.1;
 const OVERRULED: f64 = 0.1;
 
 impl Tuner<'_> {
-    /// Whether the clock has cut the search short, so that another machine might choose otherwise.
-    pub fn was_cut(&self) -> bool {
-        self.was_cut.load(Relaxed) || Instant::now() >= self.deadline
-    }
-
     fn validating(&self) -> &[Split] {
         match self.noise {
             Some(_) => std::slice::from_ref(&self.whole),
@@ -39,7 +33,7 @@ impl Tuner<'_> {
             self.validating(),
             &Penalty::none(self.whole.rows.outputs.ncols()),
         );
-        let context = |penalty: &Penalty, reserved, regime| SearchContext {
+        let context = |penalty: &Penalty, reserved, regime: Regime| SearchContext {
             regime,
             pool: self.pool,
             penalties: [none.clone(), penalty.clone(), penalty.signed()],
@@ -47,8 +41,7 @@ impl Tuner<'_> {
             extent: &self.extent,
             prior: &self.prior,
             noise: self.noise,
-            // Small steps average each other's noise, so fewer of them win only by chance.
-            overrides: match regime == Regime::STEPPED {
+            overrides: match regime.grows_free {
                 true => self.overrides.at_full_size(self.pool),
                 false => self.overrides,
             },
@@ -65,6 +58,7 @@ impl Tuner<'_> {
                 context,
                 reserved,
                 free: None,
+                was_cut: Instant::now() >= deadline,
             }
         };
         let alone = |penalty, regime| search(penalty, regime, None, self.deadline);
@@ -75,10 +69,12 @@ impl Tuner<'_> {
             let deadline = now + self.deadline.saturating_duration_since(now) / share;
             let free = |regime| search(none, regime, None, deadline);
             let (smooth, stepped) = rayon::join(|| free(Regime::SMOOTH), || free(Regime::STEPPED));
-            self.was_cut.fetch_or(Instant::now() >= deadline, Relaxed);
-            let free = match stepped.best().loss < smooth.best().loss - AS_WELL {
-                true => stepped,
-                false => smooth,
+            let free = Ranking {
+                was_cut: smooth.was_cut || stepped.was_cut,
+                ..match stepped.best().loss < smooth.best().loss - AS_WELL {
+                    true => stepped,
+                    false => smooth,
+                }
             };
             if penalty.is_empty() {
                 return free;
@@ -97,7 +93,7 @@ impl Tuner<'_> {
             )
         };
         if self.overrides.refines(self.pool)
-            && (free.context.regime == Regime::STEPPED
+            && (free.context.regime.grows_free
                 || free.best().loss < ranking.best().loss - FALLEN_BEHIND)
         {
             ranking
@@ -111,6 +107,7 @@ impl Tuner<'_> {
             ranking = search(&stiff, free.context.regime, None, self.deadline);
         }
         Ranking {
+            was_cut: ranking.was_cut || free.was_cut,
             free: Some(Box::new(free)),
             ..ranking
         }

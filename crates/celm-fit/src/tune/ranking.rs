@@ -1,6 +1,5 @@
 //! What a search found.
 
-use super::network::Regime;
 use super::path::SearchContext;
 use super::plan::Size;
 use super::search::{Candidate, smallest_good};
@@ -12,6 +11,8 @@ pub(crate) struct Ranking<'a> {
     pub candidates: Vec<Candidate>,
     /// The search with no constraints in view, if there are any.
     pub(super) free: Option<Box<Self>>,
+    /// Whether a part of the search ran out of its share of the time.
+    pub was_cut: bool,
 }
 
 impl Ranking<'_> {
@@ -31,7 +32,9 @@ impl Ranking<'_> {
     /// How much the loss still fell as the size reached its limit; zero if the best is smaller.
     pub fn last_gain(&self) -> f64 {
         // An adopted network has no smaller ones under the constraints.
-        if let (Some(free), Regime::STEPPED) = (&self.free, self.context.regime) {
+        if let Some(free) = &self.free
+            && self.context.regime.grows_free
+        {
             return free.last_gain();
         }
         let best = self.best();

@@ -170,6 +170,9 @@ impl Refiner<'_> {
             &solved.sums,
             Some(&solved.read_out),
         );
+        if network.basis.neurons() == 0 {
+            return 0.0;
+        }
 
         let parameters = Parameters::of(&network.basis, self.extent);
         let mut decay = Decay::new(network.decay(&parameters));
@@ -186,11 +189,7 @@ impl Refiner<'_> {
             solved.read_out.cost + decay.cost(&Parameters::of(basis, self.extent).values)
         };
         let first = cost(&network.basis, solved);
-        for step in 0..if parameters.values.is_empty() {
-            0
-        } else {
-            ROUND
-        } {
+        for step in 0..ROUND {
             if step > 0 {
                 extended = extended_sums(&network.basis, self.rows, self.prior, self.extent);
             }

@@ -3,7 +3,6 @@
 //! A loss is the logarithm of a mean squared error, so 0.01 is half a percent of RMSE.
 
 use super::layer::ROUNDING_ALLOWANCE;
-use super::network::Regime;
 use super::path::{
     ConstraintMode, FoldErrors, GrowthPath, Method, Neurons, SearchContext, Split, Step,
 };
@@ -176,8 +175,7 @@ impl SearchContext<'_> {
         let has_signs = self.has_many_inputs() && self.penalty(ConstraintMode::Signs).has_signs();
         let modes: &[_] = match (is_free, has_signs) {
             (true, _) => &[ConstraintMode::None],
-            // A stepped network does better to grow free, and be adopted.
-            (false, true) if self.regime == Regime::STEPPED => &[ConstraintMode::Signs],
+            (false, true) if self.regime.grows_free => &[ConstraintMode::Signs],
             (false, true) => &[ConstraintMode::Signs, ConstraintMode::Probes],
             (false, false) => &[ConstraintMode::Probes],
         };

@@ -16,7 +16,6 @@ use crate::basis::HiddenLayer;
 use nalgebra::DMatrix;
 use rand::Rng;
 use rayon::prelude::*;
-use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 /// Refinement steps on all the rows, from the best network of the folds.
@@ -34,8 +33,6 @@ pub(crate) struct Tuner<'a> {
     pub(super) pool: &'a HiddenLayer,
     pub(super) overrides: Overrides,
     pub(super) deadline: Instant,
-    /// Whether the clock ended a part of the search before that deadline.
-    pub(super) was_cut: AtomicBool,
     pub extent: Extent,
     pub(super) prior: Prior,
     /// Known for a table, which needs no validation.
@@ -96,7 +93,6 @@ impl<'a> Tuner<'a> {
             pool,
             overrides,
             deadline,
-            was_cut: false.into(),
             extent: Extent::of(&folds.rows),
             prior,
             noise: None,
@@ -115,7 +111,6 @@ impl<'a> Tuner<'a> {
             pool,
             overrides,
             deadline,
-            was_cut: false.into(),
             extent: Extent::of(&rows),
             whole: Split {
                 sums: NormalEquations::with_prior(pool, &rows, &prior),
