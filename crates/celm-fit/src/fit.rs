@@ -96,6 +96,7 @@ pub fn fit(
         rounds,
         simpler_than,
         forgone,
+        is_upright,
         error,
         ..
     } = winner;
@@ -117,12 +118,14 @@ pub fn fit(
                 .iter()
                 .all(|other| candidate.is_simpler_than(other))
         };
+        let upright = ranking.upright().filter(|_| is_upright);
+        let ranking = upright.as_ref().unwrap_or(&ranking);
         held_out::refit(
             fit,
             folds,
             &layer,
             error,
-            &tuner.blind_layers(&ranking, &admits, task.deadline),
+            &tuner.blind_layers(ranking, &admits, task.deadline),
         )
     })?;
 

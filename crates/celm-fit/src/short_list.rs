@@ -44,6 +44,8 @@ pub(crate) struct Winner {
     /// The more complex candidates that were passed over for it.
     pub simpler_than: Vec<Candidate>,
     pub forgone: f64,
+    /// Whether it was hardened as [`Ranking::upright`] has it.
+    pub is_upright: bool,
     /// Its mean squared error in scaled units, with the prior's cost.
     pub error: f64,
     sums: NormalEquations,
@@ -100,12 +102,43 @@ impl<'a> ShortList<'a> {
                 (winner, excess) = self.attempt(&winner.task, layer, FIRST, true, clock)?;
             }
         }
+        if let Some(upright) = self.try_upright(&mut winner, excess, clock)? {
+            (winner, excess) = upright;
+        }
         winner = self.try_others(winner, excess, clock)?;
         if winner.enforced.failure == Some(Failure::TooCostly) {
             let layer = winner.layer.clone();
             (winner, _) = self.attempt(&winner.task, layer, Budget::AllTheTime, true, clock)?;
         }
         Ok(winner)
+    }
+
+    /// Leaning toward fixed signs only serves the proof. So where hardening was dear, and the proof
+    /// has ended, the best candidate gets a turn without it.
+    fn try_upright(
+        &self,
+        leaning: &mut Winner,
+        excess: f64,
+        clock: &mut Clock<'_>,
+    ) -> Result<Option<(Winner, f64)>> {
+        let (enough, cutoff) = (
+            leaning.layer.excess - WORTH_A_TRY,
+            leaning.task.leaving(LAST_RESORT),
+        );
+        let is_dear = leaning.is_proved() && enough > 0.0;
+        let Some(upright) = self.ranking.upright().filter(|_| is_dear) else {
+            return Ok(None);
+        };
+        let layer = clock.time(Phase::Selection, || {
+            self.tuner.realise(&upright, upright.best(), cutoff)
+        });
+        if clock.cuts_at(cutoff) || layer.excess >= enough {
+            return Ok(None);
+        }
+        let (mut winner, own) =
+            self.attempt(&leaning.task, self.fit.shaped(&layer), FIRST, false, clock)?;
+        (leaning.task.deadline, winner.is_upright) = (winner.task.deadline, true);
+        Ok((own < excess).then_some((winner, own)))
     }
 
     /// Goes down the list from the best candidate, to whose loss the exact constraints added `excess`.
@@ -177,6 +210,7 @@ impl<'a> ShortList<'a> {
         Ok(Winner {
             simpler_than: winner.simpler_than.clone(),
             forgone: winner.forgone,
+            is_upright: winner.is_upright,
             ..again
         })
     }
@@ -253,6 +287,7 @@ impl<'a> ShortList<'a> {
             rounds,
             simpler_than: Vec::new(),
             forgone: 1.0,
+            is_upright: false,
             error,
             task,
             sums,

@@ -33,6 +33,20 @@ fn seven_inputs_that_act_in_pairs() {
     });
 }
 
+/// Each neuron that follows a kink slopes against one input, and the rows are too few to outweigh
+/// a penalty on that.
+#[test]
+fn leaning_toward_fixed_signs_gives_way_where_the_proof_does_not_need_it() {
+    let bottlenecks = |x: &[f64]| x.windows(2).map(|pair| pair[0].min(pair[1])).sum::<f64>();
+    let data = Data::draw(400, 7, NOISE, 1, bottlenecks);
+    let fresh = Data::draw(3000, 7, 0.0, 2, bottlenecks);
+    let proved = data.train(&data.all_rising());
+    let least = fresh.error_of(&data.train(&data.unit_domain()).model);
+    let error = fresh.error_of(&proved.model);
+    assert!(error < 0.8 * least, "{error} against {least}");
+    assert_confirmed(&proved.model);
+}
+
 #[test]
 fn a_product_whose_proof_costs_accuracy_is_told_of_the_log_scale() {
     let product = |x: &[f64]| x.iter().map(|x| 0.3 + x / (x + 0.3)).product::<f64>();

@@ -14,8 +14,6 @@ use std::time::Instant;
 /// With fewer inputs than this, the probes cover a region well, and any network of the default size
 /// is proved in moments.
 const MANY_INPUTS: usize = 4;
-/// From this many inputs on, a proof seldom ends unless the weights lean toward fixed signs.
-const LEANING_INPUTS: usize = 7;
 /// The factor on each excess over a constraint, in the last steps.
 const HARDENING: f64 = 10.0;
 /// The penalty starts at this part of its weight, and reaches all of it over so many rounds.
@@ -59,7 +57,7 @@ impl SearchContext<'_> {
         let plain = self.refiner(rows, ConstraintMode::Probes);
         let mut solved = plain.solve(&network, &network.basis, None);
         let (mut probes, mut latest) = (plain.constraints.clone(), None::<Penalty>);
-        let leans_to = match self.pool.inputs() >= LEANING_INPUTS {
+        let leans_to = match self.leans {
             true => ConstraintMode::Signs,
             false => ConstraintMode::None,
         };

@@ -58,6 +58,8 @@ pub(super) struct SearchContext<'a> {
     pub noise: Option<f64>,
     pub overrides: Overrides,
     pub regime: Regime,
+    /// Whether hardening leans the weights toward fixed signs, to shorten the proof.
+    pub leans: bool,
     /// The numbers of neurons to try, rising.
     pub sizes: Vec<usize>,
     pub deadline: Instant,

@@ -13,6 +13,8 @@ use std::time::Instant;
 const FALLEN_BEHIND: f64 = 0.1;
 /// A scaled squared error past which constraints that add to it overrule the data.
 const OVERRULED: f64 = 0.1;
+/// From this many inputs on, a proof may not end unless the weights lean toward fixed signs.
+const LEANING_INPUTS: usize = 7;
 
 impl Tuner<'_> {
     fn validating(&self) -> &[Split] {
@@ -35,6 +37,7 @@ impl Tuner<'_> {
         );
         let context = |penalty: &Penalty, reserved, regime: Regime| SearchContext {
             regime,
+            leans: self.pool.inputs() >= LEANING_INPUTS && penalty.signed().has_signs(),
             pool: self.pool,
             penalties: [none.clone(), penalty.clone(), penalty.signed()],
             seeker,

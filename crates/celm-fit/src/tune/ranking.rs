@@ -5,6 +5,7 @@ use super::plan::Size;
 use super::search::{Candidate, smallest_good};
 
 /// The candidates for one set of constraints.
+#[derive(Clone)]
 pub(crate) struct Ranking<'a> {
     pub(super) context: SearchContext<'a>,
     pub(super) reserved: usize,
@@ -27,6 +28,15 @@ impl Ranking<'_> {
 
     pub fn best(&self) -> &Candidate {
         smallest_good(self.eligible(), None).expect("some method is always tried")
+    }
+
+    /// The same candidates, to be hardened with no leaning toward fixed signs. `None` if they have none.
+    pub fn upright(&self) -> Option<Self> {
+        self.context.leans.then(|| {
+            let mut upright = self.clone();
+            upright.context.leans = false;
+            upright
+        })
     }
 
     /// How much the loss still fell as the size reached its limit; zero if the best is smaller.
