@@ -10,7 +10,8 @@ use celm_proof::outcome::Proof;
 /// Constraints fight the data when they raise the error by this factor, held out and in training.
 const FIGHT: f64 = 1.15;
 /// The data is against a constraint only if the free fit's violation of it at the rows is at least
-/// this share of the error that the constraints add.
+/// this share of the error that the constraints add, and of that fit's own. Where the plant is flat,
+/// any fit slopes the wrong way by a part of its error.
 const EXPLAINS: f64 = 0.3;
 /// A proof's cost in error is worth a word from this factor on, and more neurons from this one.
 const PAID: f64 = 1.01;
@@ -83,7 +84,8 @@ impl Account<'_> {
             self.size(own)
         );
         let added = ((own / self.forgone).powi(2) - free * free).sqrt();
-        let is_cause = |(_, violation): &&(&str, f64)| violation * self.scale > EXPLAINS * added;
+        let is_cause =
+            |(_, violation): &&(&str, f64)| violation * self.scale > EXPLAINS * (added + free);
         let causes: Vec<_> = violated
             .iter()
             .filter(is_cause)
@@ -260,6 +262,19 @@ mod tests {
             training: [15.0, 10.0],
             forgone,
         }
+    }
+
+    #[test]
+    fn a_violation_that_the_free_fits_own_error_explains_is_no_fight() {
+        let kind = |violation| {
+            account(1.0)
+                .fight(&[("d(p, x) >= 0", violation)])
+                .unwrap()
+                .kind
+        };
+        // The free fit errs by a tenth of the spread.
+        assert_eq!(kind(0.05), WarningKind::ProofCost);
+        assert_eq!(kind(0.1), WarningKind::ConstraintsFightData);
     }
 
     #[test]
