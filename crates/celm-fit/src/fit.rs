@@ -96,7 +96,7 @@ pub fn fit(
         rounds,
         simpler_than,
         forgone,
-        is_upright,
+        drops_leaning,
         error,
         ..
     } = winner;
@@ -118,8 +118,8 @@ pub fn fit(
                 .iter()
                 .all(|other| candidate.is_simpler_than(other))
         };
-        let upright = ranking.upright().filter(|_| is_upright);
-        let ranking = upright.as_ref().unwrap_or(&ranking);
+        let unleaned = ranking.without_leaning().filter(|_| drops_leaning);
+        let ranking = unleaned.as_ref().unwrap_or(&ranking);
         held_out::refit(
             fit,
             folds,

@@ -44,8 +44,8 @@ pub(crate) struct Winner {
     /// The more complex candidates that were passed over for it.
     pub simpler_than: Vec<Candidate>,
     pub forgone: f64,
-    /// Whether it was hardened as [`Ranking::upright`] has it.
-    pub is_upright: bool,
+    /// Whether it was hardened as [`Ranking::without_leaning`] has it.
+    pub drops_leaning: bool,
     /// Its mean squared error in scaled units, with the prior's cost.
     pub error: f64,
     sums: NormalEquations,
@@ -102,8 +102,8 @@ impl<'a> ShortList<'a> {
                 (winner, excess) = self.attempt(&winner.task, layer, FIRST, true, clock)?;
             }
         }
-        if let Some(upright) = self.try_upright(&mut winner, excess, clock)? {
-            (winner, excess) = upright;
+        if let Some(unleaned) = self.try_without_leaning(&mut winner, excess, clock)? {
+            (winner, excess) = unleaned;
         }
         winner = self.try_others(winner, excess, clock)?;
         if winner.enforced.failure == Some(Failure::TooCostly) {
@@ -115,7 +115,7 @@ impl<'a> ShortList<'a> {
 
     /// Leaning toward fixed signs only serves the proof. So where hardening was dear, and the proof
     /// has ended, the best candidate gets a turn without it.
-    fn try_upright(
+    fn try_without_leaning(
         &self,
         leaning: &mut Winner,
         excess: f64,
@@ -126,18 +126,18 @@ impl<'a> ShortList<'a> {
             leaning.task.leaving(LAST_RESORT),
         );
         let is_dear = leaning.is_proved() && enough > 0.0;
-        let Some(upright) = self.ranking.upright().filter(|_| is_dear) else {
+        let Some(unleaned) = self.ranking.without_leaning().filter(|_| is_dear) else {
             return Ok(None);
         };
         let layer = clock.time(Phase::Selection, || {
-            self.tuner.realise(&upright, upright.best(), cutoff)
+            self.tuner.realise(&unleaned, unleaned.best(), cutoff)
         });
         if clock.cuts_at(cutoff) || layer.excess >= enough {
             return Ok(None);
         }
         let (mut winner, own) =
             self.attempt(&leaning.task, self.fit.shaped(&layer), FIRST, false, clock)?;
-        (leaning.task.deadline, winner.is_upright) = (winner.task.deadline, true);
+        (leaning.task.deadline, winner.drops_leaning) = (winner.task.deadline, true);
         Ok((own < excess).then_some((winner, own)))
     }
 
@@ -210,7 +210,7 @@ impl<'a> ShortList<'a> {
         Ok(Winner {
             simpler_than: winner.simpler_than.clone(),
             forgone: winner.forgone,
-            is_upright: winner.is_upright,
+            drops_leaning: winner.drops_leaning,
             ..again
         })
     }
@@ -287,7 +287,7 @@ impl<'a> ShortList<'a> {
             rounds,
             simpler_than: Vec::new(),
             forgone: 1.0,
-            is_upright: false,
+            drops_leaning: false,
             error,
             task,
             sums,

@@ -31,11 +31,11 @@ impl Ranking<'_> {
     }
 
     /// The same candidates, to be hardened with no leaning toward fixed signs. `None` if they have none.
-    pub fn upright(&self) -> Option<Self> {
+    pub fn without_leaning(&self) -> Option<Self> {
         self.context.leans.then(|| {
-            let mut upright = self.clone();
-            upright.context.leans = false;
-            upright
+            let mut unleaned = self.clone();
+            unleaned.context.leans = false;
+            unleaned
         })
     }
 
