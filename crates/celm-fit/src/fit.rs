@@ -72,7 +72,8 @@ pub fn fit(
         tuner.rank(penalty, seeker, shapes.neurons())
     });
     let [first, mut free_layer] = clock.time(Phase::Selection, || tuner.best_layers(&ranking));
-    clock.was_cut |= ranking.was_cut || Instant::now() >= end_of_search;
+    clock.was_cut |= ranking.was_cut;
+    clock.cuts_at(end_of_search);
 
     let fit = Fit {
         settings,
@@ -118,7 +119,7 @@ pub fn fit(
                 .iter()
                 .all(|other| candidate.is_simpler_than(other))
         };
-        let unleaned = ranking.without_leaning().filter(|_| drops_leaning);
+        let unleaned = drops_leaning.then(|| ranking.without_leaning());
         let ranking = unleaned.as_ref().unwrap_or(&ranking);
         held_out::refit(
             fit,

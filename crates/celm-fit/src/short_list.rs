@@ -102,8 +102,8 @@ impl<'a> ShortList<'a> {
                 (winner, excess) = self.attempt(&winner.task, layer, FIRST, true, clock)?;
             }
         }
-        if let Some(unleaned) = self.try_without_leaning(&mut winner, excess, clock)? {
-            (winner, excess) = unleaned;
+        if self.ranking.leans() && winner.is_proved() && winner.layer.excess > WORTH_A_TRY {
+            (winner, excess) = self.try_without_leaning(winner, excess, clock)?;
         }
         winner = self.try_others(winner, excess, clock)?;
         if winner.enforced.failure == Some(Failure::TooCostly) {
@@ -117,28 +117,27 @@ impl<'a> ShortList<'a> {
     /// has ended, the best candidate gets a turn without it.
     fn try_without_leaning(
         &self,
-        leaning: &mut Winner,
+        mut leaning: Winner,
         excess: f64,
         clock: &mut Clock<'_>,
-    ) -> Result<Option<(Winner, f64)>> {
-        let (enough, cutoff) = (
-            leaning.layer.excess - WORTH_A_TRY,
+    ) -> Result<(Winner, f64)> {
+        let (unleaned, cutoff) = (
+            self.ranking.without_leaning(),
             leaning.task.leaving(LAST_RESORT),
         );
-        let is_dear = leaning.is_proved() && enough > 0.0;
-        let Some(unleaned) = self.ranking.without_leaning().filter(|_| is_dear) else {
-            return Ok(None);
-        };
         let layer = clock.time(Phase::Selection, || {
             self.tuner.realise(&unleaned, unleaned.best(), cutoff)
         });
-        if clock.cuts_at(cutoff) || layer.excess >= enough {
-            return Ok(None);
+        if clock.cuts_at(cutoff) || layer.excess >= leaning.layer.excess - WORTH_A_TRY {
+            return Ok((leaning, excess));
         }
-        let (mut winner, own) =
+        let (mut other, own) =
             self.attempt(&leaning.task, self.fit.shaped(&layer), FIRST, false, clock)?;
-        (leaning.task.deadline, winner.drops_leaning) = (winner.task.deadline, true);
-        Ok((own < excess).then_some((winner, own)))
+        (leaning.task.deadline, other.drops_leaning) = (other.task.deadline, true);
+        Ok(match own < excess {
+            true => (other, own),
+            false => (leaning, excess),
+        })
     }
 
     /// Goes down the list from the best candidate, to whose loss the exact constraints added `excess`.

@@ -35,21 +35,24 @@ impl Tuner<'_> {
             self.validating(),
             &Penalty::none(self.whole.rows.outputs.ncols()),
         );
-        let context = |penalty: &Penalty, reserved, regime: Regime| SearchContext {
-            regime,
-            leans: self.pool.inputs() >= LEANING_INPUTS && penalty.signed().has_signs(),
-            pool: self.pool,
-            penalties: [none.clone(), penalty.clone(), penalty.signed()],
-            seeker,
-            extent: &self.extent,
-            prior: &self.prior,
-            noise: self.noise,
-            overrides: match regime.grows_free {
-                true => self.overrides.at_full_size(self.pool),
-                false => self.overrides,
-            },
-            sizes: self.overrides.sizes(self.pool, reserved),
-            deadline: self.deadline,
+        let context = |penalty: &Penalty, reserved, regime: Regime| {
+            let signed = penalty.signed();
+            SearchContext {
+                regime,
+                leans: self.pool.inputs() >= LEANING_INPUTS && signed.has_signs(),
+                pool: self.pool,
+                penalties: [none.clone(), penalty.clone(), signed],
+                seeker,
+                extent: &self.extent,
+                prior: &self.prior,
+                noise: self.noise,
+                overrides: match regime.grows_free {
+                    true => self.overrides.at_full_size(self.pool),
+                    false => self.overrides,
+                },
+                sizes: self.overrides.sizes(self.pool, reserved),
+                deadline: self.deadline,
+            }
         };
         let first = context(none, 0, Regime::SMOOTH);
         let plain = &first.plain(splits);

@@ -30,13 +30,16 @@ impl Ranking<'_> {
         smallest_good(self.eligible(), None).expect("some method is always tried")
     }
 
-    /// The same candidates, to be hardened with no leaning toward fixed signs. `None` if they have none.
-    pub fn without_leaning(&self) -> Option<Self> {
-        self.context.leans.then(|| {
-            let mut unleaned = self.clone();
-            unleaned.context.leans = false;
-            unleaned
-        })
+    /// Whether hardening leans its candidates toward fixed signs.
+    pub fn leans(&self) -> bool {
+        self.context.leans
+    }
+
+    /// The same candidates, to be hardened with no leaning.
+    pub fn without_leaning(&self) -> Self {
+        let mut unleaned = self.clone();
+        unleaned.context.leans = false;
+        unleaned
     }
 
     /// How much the loss still fell as the size reached its limit; zero if the best is smaller.
